@@ -14,32 +14,20 @@ enum {
     CHECKS_BEFORE_MEASURING = 32  /* what follows may compile, which a few uses would not repay */
 };
 
-/* Takes over both operands, and passes on NULL. */
-static Node *combine(Op op, DType dtype, Node *a, Node *b)
-{
-    Node *node = a && b ? record_map(op, dtype, a->device, (Node *[]){a, b}) : NULL;
-    node_release(a);
-    node_release(b);
-    return node;
-}
-
 static Node *record_extreme(Op op, Node *node)
 {
     uint64_t axes = 0;
     for (int axis = 0; axis < node->layout.ndim; axis++)
         axes |= bit(axis);
-    Node *extreme = record_reduce(REDUCE_FOLD, op, node, axes, false);
-    Node *real = extreme ? record_cast(extreme, FLOAT64) : NULL;
-    node_release(extreme);
-    return real;
+    return cast_and_release(record_reduce(REDUCE_FOLD, op, node, axes, false), FLOAT64);
 }
 
 /* The extremes travel as one complex number, so that there is one transfer to wait for. */
 static int measure(Node *node)
 {
     Node *low = record_extreme(OP_minimum, node);
-    Node *pair =
-        combine(OP_make_complex, COMPLEX128, low, low ? record_extreme(OP_maximum, node) : NULL);
+    Node *high = low ? record_extreme(OP_maximum, node) : NULL;
+    Node *pair = map_and_release(OP_make_complex, COMPLEX128, node->device, (Node *[]){low, high});
     Item item;
     int status = pair ? node_get_item(pair, &item) : -1;
     node_release(pair);
@@ -98,41 +86,32 @@ int indices_prove(const View *indices, int64_t extent, bool may_fuse)
 }
 
 /* Takes over `node`, and passes on NULL. */
-static Node *with_integer(Op op, DType dtype, Node *node, int64_t value)
+static Node *with_integer(Op op, Node *node, int64_t value)
 {
-    return combine(op, dtype, node, node ? node_constant(INT64, (Item){.int64 = value}) : NULL);
+    if (!node)
+        return NULL;
+    Node *integer = node_constant(INT64, (Item){.int64 = value});
+    return map_and_release(op, INT64, node->device, (Node *[]){node, integer});
 }
 
 /* Takes over `indices`. Their sign selects the extent, so that they are used only twice. */
 static Node *counted_from_start(Node *indices, int64_t extent)
 {
-    Node *signs = with_integer(OP_right_shift, INT64, node_retain(indices), 63);
-    return combine(OP_add, INT64, indices, with_integer(OP_bitwise_and, INT64, signs, extent));
-}
-
-static Node *wide_in_c_order(const View *indices)
-{
-    Node *given = view_read(indices);
-    Node *wide = given ? record_cast(given, INT64) : NULL;
-    node_release(given);
-    if (!wide || layout_is_contiguous(&wide->layout, 'C'))
-        return wide;
-    LOCAL_LAYOUT(layout);
-    layout_copy(&layout, &wide->layout);
-    layout_make_contiguous(&layout, 'C');
-    Node *copy = record_copy(wide, wide->device, &layout);
-    node_release(wide);
-    return copy;
+    Node *signs = with_integer(OP_right_shift, node_retain(indices), 63);
+    Node *added = with_integer(OP_bitwise_and, signs, extent);
+    return map_and_release(OP_add, INT64, indices->device, (Node *[]){indices, added});
 }
 
 Node *record_take(const View *source, const View *indices, int proof)
 {
     const Layout *vector = &source->layout;
-    Node *offsets = wide_in_c_order(indices);
+    Node *offsets = cast_and_release(view_read(indices), INT64);
+    if (offsets && !layout_is_contiguous(&offsets->layout, 'C'))
+        offsets = copy_in_c_order_and_release(offsets);
     if (offsets && proof == INDICES_FROM_EITHER_END)
         offsets = counted_from_start(offsets, vector->shape[0]);
     if (vector->strides[0] != 1)
-        offsets = with_integer(OP_multiply, INT64, offsets, vector->strides[0]);
+        offsets = with_integer(OP_multiply, offsets, vector->strides[0]);
     Node *node = offsets
                      ? record_gather(source->storage->value, source->dtype, vector->offset, offsets)
                      : NULL;

@@ -89,12 +89,16 @@ Node *record_copy(Node *source, Device device, const Layout *layout)
     return record_copy_uncut(source, device, layout);
 }
 
-Node *record_copy_in_c_order(Node *source)
+Node *copy_in_c_order_and_release(Node *source)
 {
+    if (!source)
+        return NULL;
     LOCAL_LAYOUT(layout);
     layout_copy(&layout, &source->layout);
     layout_make_contiguous(&layout, 'C');
-    return record_copy(source, source->device, &layout);
+    Node *copy = record_copy(source, source->device, &layout);
+    node_release(source);
+    return copy;
 }
 
 Node *record_filled(DType dtype, Item item, Device device, const Layout *layout)

@@ -10,17 +10,16 @@ Node *record_map(Op op, DType dtype, Device device, Node *const *operands);
 /* `source` itself if it has that dtype. */
 Node *record_cast(Node *source, DType dtype);
 
-/* These two take over their operands, any of which may be NULL after a failure. */
+/* These take over their operands, any of which may be NULL after a failure. */
 Node *map_and_release(Op op, DType dtype, Device device, Node *const *operands);
 Node *cast_and_release(Node *source, DType dtype);
+Node *copy_in_c_order_and_release(Node *source);
 
 /* A pending node with the values of `source`, broadcast to the shape of dense `layout`. */
 Node *record_copy(Node *source, Device device, const Layout *layout);
 
 /* Likewise, but never evaluates other work first. */
 Node *record_copy_uncut(Node *source, Device device, const Layout *layout);
-
-Node *record_copy_in_c_order(Node *source);
 
 /* A pending node of dense `layout`, with `item` in every element. */
 Node *record_filled(DType dtype, Item item, Device device, const Layout *layout);

@@ -97,7 +97,7 @@ static Node *in_c_order(Node *node)
 {
     if (memory_in_c_order(node))
         return node_retain(memory_in_c_order(node));
-    Node *copy = record_copy_in_c_order(node);
+    Node *copy = copy_in_c_order_and_release(node_retain(node));
     if (copy == counted.mask)
         counted.mask = NULL;
     return copy;

@@ -96,14 +96,6 @@ static PyObject *multiply_now(Request *request, Side side)
     return (PyObject *)result;
 }
 
-/* Takes over `node`, and passes on NULL. */
-static Node *copy_in_c_order(Node *node)
-{
-    Node *copy = node ? record_copy_in_c_order(node) : NULL;
-    node_release(node);
-    return copy;
-}
-
 static PyObject *multiply_on_cublas(Request *request)
 {
     if (library_require(&cublas_library) < 0)
@@ -111,7 +103,8 @@ static PyObject *multiply_on_cublas(Request *request)
     for (int part = LEFT; part <= RIGHT; part++) {
         if (gemm_can_read(&request->product, part))
             continue;
-        PyObject *copy = array_from_node(copy_in_c_order(view_read(&request->factors[part]->view)));
+        Node *factor = view_read(&request->factors[part]->view);
+        PyObject *copy = array_from_node(copy_in_c_order_and_release(factor));
         if (!copy)
             return NULL;
         Py_SETREF(request->factors[part], (Array *)copy);
@@ -156,7 +149,7 @@ static PyObject *multiply_lazily(const Request *request)
     node_release(terms);
     sum = cast_and_release(sum, dtype);
     if (sum && !layout_is_contiguous(&sum->layout, 'C'))
-        sum = copy_in_c_order(sum);
+        sum = copy_in_c_order_and_release(sum);
     return result_from_node(sum);
 }
 
