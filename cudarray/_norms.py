@@ -33,8 +33,12 @@ def vector_norm(a: Any, order: Any, axes: tuple[int, ...], keepdims: bool) -> An
 
 
 def whole_norm(a: Any, keepdims: bool) -> Any:
-    """The 2-norm of all the elements. As in NumPy, the BLAS takes a dense array in host memory."""
-    suits_blas = a.device == "cpu" and a.dtype.char in "fd" and a.flags.forc and not keepdims
+    """The 2-norm of all the elements.
+
+    As in NumPy, the BLAS takes a dense array in host memory. Not so in float32, where its sum would
+    be far less accurate than that of a pending array.
+    """
+    suits_blas = a.device == "cpu" and a.dtype == float and a.flags.forc and not keepdims
     if suits_blas and a.residency.host == a.nbytes:
         flat = a.ravel("K")
         return sqrt(matmul(flat, flat))

@@ -301,6 +301,14 @@ def test_the_norm_of_a_stored_array(dtype, layout):
     check(norm, sample((30, 7), dtype), layout=layout)
 
 
+def test_a_float32_norm_is_as_accurate_stored_as_pending():
+    host = np.full(1_000_000, 0.1, np.float32)
+    stored = ca.asarray(host)
+    exact = pytest.approx(float(host[0]) * 1000, rel=2e-7)
+    assert float(ca.linalg.norm(stored)) == exact
+    assert float(ca.linalg.norm(-stored)) == exact
+
+
 @pytest.mark.parametrize("shape", [(), (1,), (0, 3)])
 def test_the_norm_of_one_element_or_none(shape):
     check(call("norm"), sample(shape), raises=False)
