@@ -412,6 +412,7 @@ class ufunc:
     ) -> _Result: ...
 
 # By NumPy's name, one for each row of UFUNC_OPS in cext/core/ops.h.
+MOST_PENDING_PIECES: int
 ufuncs: dict[str, ufunc]
 natives: dict[Any, Any]
 
@@ -452,7 +453,7 @@ def swapaxes(a: Any, axis1: int, axis2: int) -> ndarray: ...
 def join(pieces: tuple[ndarray, ...], axis: SupportsIndex, is_fortran: bool, /) -> ndarray:
     """Arrays of one dtype, end to end. The result is pending if they are few."""
 
-def roll(a: Any, shift: _Shape, axis: _Shape | None = None) -> ndarray: ...
+def roll(a: Any, shift: Any, axis: _Shape | None = None) -> ndarray: ...
 def updated(base: ndarray, box: ndarray, starts: Sequence[SupportsIndex], /) -> ndarray:
     """A pending copy of `base` that holds `box`, of the same rank and dtype, from `starts`."""
 
@@ -724,6 +725,7 @@ def set_hook(name: str, function: Callable[..., Any], /) -> None:
     get_advanced(array, key)                for a key that is not basic
     set_advanced(array, key, value)
     matmul(a, b)
+    whole_shifts(shift, period) -> list     the shifts of a roll as integers, modulo `period`
     call_ufunc(ufunc, args, kwargs)         for other keywords, or operands or `out` of other
                                             types that define __array_ufunc__ or are NumPy's `out`
     fall_back(function, args, kwargs)       for a call that the native version has refused

@@ -33,9 +33,6 @@ __all__ = [
 ]
 
 
-_MOST_STACKED_SCALARS = 9  # so few stay pending; more are gathered on the host
-
-
 def _first_of_ours(items: Any) -> generic | None:
     """Searches nested lists and tuples, quickly where they hold only Python's numbers."""
     if set(map(type, items)).isdisjoint((ndarray, scalar, list, tuple)):
@@ -57,7 +54,7 @@ def convert(value: Any, dtype: DTypeLike | None) -> Any:
             )
         value = borrow_gpu_array(value)
         return value if type(value) is ndarray else np.asarray(value, dtype)
-    if ours.ndim or len(value) <= _MOST_STACKED_SCALARS:
+    if ours.ndim or len(value) <= _core.MOST_PENDING_PIECES:  # more are gathered on the host
         return stack([_core.asarray(item, dtype, ours.device) for item in value])
     return _core.asarray(np.asarray(map_nested(host_copy, value), dtype), None, ours.device)
 

@@ -7,6 +7,7 @@ from numpy.typing import DTypeLike
 
 from cudarray import _core
 from cudarray._core import ndarray, roll
+from cudarray._fallback import host_copy
 from cudarray._shapes import atleast_3d, ravel
 from cudarray._tools import (
     along,
@@ -149,3 +150,13 @@ def block(arrays: Any) -> Any:
         return with_ndim(next(remaining), ndim)
 
     return join(arrays, -depths[0]) if depths[0] else pieces[0].copy()
+
+
+def _whole_shifts(shift: Any, period: int) -> list[int]:
+    amounts = np.atleast_1d(host_copy(shift))
+    if amounts.ndim > 1:
+        raise ValueError(f"a shift is a number or a sequence, not of shape {amounts.shape}")
+    return [int(amount) % period for amount in amounts]
+
+
+_core.set_hook("whole_shifts", _whole_shifts)

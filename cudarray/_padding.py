@@ -23,9 +23,6 @@ __all__ = ["pad"]
 
 _Widths = list[list[int]]
 
-# Each pending box costs a bounds test for every element. Nine cover a padded matrix.
-_MOST_BOXES = 9
-
 
 class _Run(NamedTuple):
     """A stretch of one axis of the result, and the slice of the array that fills it."""
@@ -111,7 +108,7 @@ def _runs(mode: str, extent: int, before: int, after: int) -> list[_Run]:
 def _pad_with_slices(a: ndarray, widths: _Widths, mode: str) -> ndarray:
     runs = [_runs(mode, extent, *pair) for extent, pair in zip(a.shape, widths, strict=True)]
     padded_axes = [axis for axis, pair in enumerate(widths) if any(pair)]
-    if len(padded_axes) > 1 and math.prod(map(len, runs)) > _MOST_BOXES:
+    if len(padded_axes) > 1 and math.prod(map(len, runs)) > _core.MOST_PENDING_PIECES:
         for axis in padded_axes:
             a = _pad_with_slices(a, _along_only(axis, widths[axis], a.ndim), mode)
         return a

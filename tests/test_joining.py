@@ -155,3 +155,16 @@ def test_a_stack_is_one_kernel_and_owns_its_memory():
     with stats_delta() as delta:
         assert_same(stacked * 2, np.stack([a.to_numpy(), a.to_numpy() + 1, a.to_numpy() * 2]) * 2)
     assert delta["kernels"] == 1
+
+
+@pytest.mark.parametrize(
+    "shift", [2.0, -1.5, True, 2**70 + 1, np.uint64(2**63 + 1), (1.0, -2.5), np.round([0.6, 3.2])]
+)
+@pytest.mark.parametrize("axis", [None, 1, (0, 1)])
+def test_a_roll_takes_any_number_as_its_shift(shift, axis):
+    check(lambda xp, a: xp.roll(a, shift, axis), sample((5, 7)))
+
+
+@pytest.mark.parametrize("shift", [np.nan, [[1, 2]], None])
+def test_a_roll_refuses_other_shifts(shift):
+    check(lambda xp, a: xp.roll(a, shift), sample(5), raises=(ValueError, TypeError))

@@ -13,6 +13,7 @@
     X(get_advanced) \
     X(set_advanced) \
     X(matmul) \
+    X(whole_shifts) \
     X(call_ufunc) \
     X(fall_back)
 /* clang-format on */

@@ -8,7 +8,7 @@
 #include "python/topic.h"
 
 enum {
-    MOST_PENDING_PIECES = 9,  /* each costs a bounds test for every element */
+    MOST_PENDING_PIECES = 9,  /* each costs every element a test; nine pad a matrix */
     LARGEST_BATCHED = 4 * MIB /* a larger piece is worth a launch, and need not stay resident */
 };
 
@@ -216,6 +216,11 @@ static PyObject *join_arrays(PyObject *Py_UNUSED(module), PyObject *args)
                                              : join_at_once(&join, order);
 }
 
+static int start(PyObject *module)
+{
+    return PyModule_AddIntMacro(module, MOST_PENDING_PIECES);
+}
+
 const Topic join_topic = {
     .functions =
         (PyMethodDef[]){
@@ -224,4 +229,5 @@ const Topic join_topic = {
                  "A tuple of arrays of one dtype, end to end.")},
             {NULL},
         },
+    .start = start,
 };

@@ -1,6 +1,7 @@
 /* The rearrangements that are not views, but stay pending and fuse. */
 #include "graph/record.h"
 #include "python/create.h"
+#include "python/hooks.h"
 #include "python/operand.h"
 #include "python/topic.h"
 
@@ -13,13 +14,29 @@ static int parse_one_for_each_axis(PyObject *object, const Layout *layout, int64
     return count == layout->ndim ? 0 : -1;
 }
 
+/* NumPy also rolls by floats, and by integers of any size. */
+static int parse_amounts(PyObject *shift, const Layout *layout, int64_t *amounts)
+{
+    int count = parse_integers(shift, amounts);
+    if (count >= 0 || !PyErr_ExceptionMatches(PyExc_Exception))
+        return count;
+    PyErr_Clear();
+    PyObject *period = PyLong_FromLongLong(max64(layout_size(layout), 1));
+    PyObject *whole =
+        period ? hook_call(HOOK_whole_shifts, (PyObject *[]){shift, period}, 2) : NULL;
+    count = whole ? parse_integers(whole, amounts) : -1;
+    Py_XDECREF(whole);
+    Py_XDECREF(period);
+    return count;
+}
+
 /* Adds up the shift of each axis. A single amount or axis goes with all of the others. */
 static int parse_shifts(int64_t *shifts, const Layout *layout, PyObject *shift, PyObject *axis)
 {
     int64_t amounts[MAX_DIMS];
     int64_t axes[MAX_DIMS];
     axes[0] = 0;
-    int amount_count = parse_integers(shift, amounts);
+    int amount_count = parse_amounts(shift, layout, amounts);
     int axis_count = amount_count >= 0 && is_given(axis) ? parse_integers(axis, axes) : 1;
     if (amount_count < 0 || axis_count < 0)
         return -1;
