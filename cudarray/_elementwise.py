@@ -61,12 +61,12 @@ def _as_ours(value: Any) -> Any:
 
 def real(val: Any) -> Any:
     """The real part: a writable view of an array."""
-    return (val if type(val) is ndarray else _as_ours(val)).real
+    return _as_ours(val).real
 
 
 def imag(val: Any) -> Any:
     """The imaginary part: a writable view of a complex array."""
-    return (val if type(val) is ndarray else _as_ours(val)).imag
+    return _as_ours(val).imag
 
 
 @method(generic, "conj", "conjugate")

@@ -2,13 +2,14 @@
  * consumer unless there is a reason to store it. */
 #include "graph/fusion.h"
 
+#include "graph/run.h"
+
 enum {
     DEAR_TO_REPEAT = 8,        /* from this cost, a value is worth storing for a second use */
     DEAR_TO_BROADCAST = 24,    /* likewise, if it is smaller than its consumer or its inputs */
     STENCIL_COST = 72,         /* the most that inlining a value at all its offsets may cost */
     CPU_STENCIL_COST = 24,     /* likewise; a CPU has less arithmetic to spare for each byte */
     SMALL_STENCIL_COST = 1000, /* likewise, where a step takes less time than its launch */
-    SMALLEST_ON_GPU = 4096,    /* elements; smaller steps often run on the mirror */
     LARGEST_SMALL_STENCIL = 1 << 16,
     HIGHEST_COST = 1 << 20,
     CHEAPER_THAN_A_LAUNCH = 1 << 22, /* elements times cost */
@@ -372,7 +373,8 @@ static int most_stencil_cost(const Node *node)
 {
     if (node->device == DEVICE_CPU)
         return CPU_STENCIL_COST;
-    bool is_small = node->size >= SMALLEST_ON_GPU && node->size <= LARGEST_SMALL_STENCIL;
+    /* Steps that may run on the mirror have no launch to save. */
+    bool is_small = node->size >= host_below && node->size <= LARGEST_SMALL_STENCIL;
     return is_small ? SMALL_STENCIL_COST : STENCIL_COST;
 }
 
