@@ -26,8 +26,11 @@ DRAWN = {
     "square": "draw.random((side, side)) + side * np.eye(side)",
     "definite": "np.cov(draw.random((side, 2 * side)))",
     "batch": "draw.random((n // 160, 1, 1)) + np.eye(4)",
-    # These two are written to.
+    "identity": "np.eye(side)",
+    # These are written to.
     "w": "draw.random(n)",
+    "tally": "draw.integers(0, n, n)",
+    "product": "draw.random((side, side))",
     "target": "draw.random((rows, columns))",
 }
 
@@ -49,6 +52,7 @@ DERIVED = {
     "row": "b[:columns]",
     "column": "b[:rows]",
     "line": "b[:side]",
+    "host": "np.linspace(0, 1, n)",  # a NumPy array for every library
     "rng": "xp.random.default_rng(0)",
 }
 
@@ -144,7 +148,7 @@ xp.kaiser(n, 5.0)
 xp.full(n, 2.5)
 xp.{zeros_like,ones_like,empty_like}(m)
 xp.full_like(m, 2.5)
-xp.{linspace,logspace,geomspace}(1, 2, n)
+xp.{linspace,logspace,geomspace}({1, 2, n,row, 3, rows})
 xp.{eye,identity,tri,tril_indices,triu_indices,diag_indices}(rows)
 xp.{tril_indices_from,triu_indices_from,diag_indices_from}(m[:rows, :rows])
 xp.mask_indices(rows, xp.triu)
@@ -258,6 +262,41 @@ special.{softmax,log_softmax,logsumexp}(mf, axis=1)
 special.softmax(short, axis=1)
 """
 
+OPERATORS = """
+{-,+}a
+abs(a)
+~{k,mask}
+a {-,//,%,**,<=,>,>=,==,!=} b
+2.0 {+,-,*,/,//,%,**} b
+i {&,|,^,<<,>>} k
+mask {&,|,^} mask
+divmod(a, b)
+w {-,*,/,//,%,**}= 1.0
+tally {&,|,^,<<,>>}= k
+product @= identity
+2.0 in a
+m.{T,mT}
+z.{real,imag}
+m[{5,1:-1,::-1,None}]
+m.flat[{5,::2,i[: n // 2] // 2}]
+target.flat[::2] = 0.5
+m.T.flat.copy()
+list(m)
+"""
+
+HOST = """
+xp.array({host,[0.5] * (n // 100)})
+xp.fromiter(range(n // 100), 'int64')
+w[...] = host
+{a,strided}.tobytes()
+a[: n // 100].tolist()
+a[5].item()
+float(a.sum())
+w[5] = 0.5
+repr(m)
+xp.{shares_memory,may_share_memory}(a, strided)
+"""
+
 UFUNCS = """
 xp.{arccos,arcsin,arcsinh,arctan,arctanh,cbrt,ceil,cos,cosh,deg2rad,degrees,exp,exp2,expm1}(a)
 xp.{fabs,floor,isfinite,isinf,isnan,log,log10,log1p,log2,negative,positive,rad2deg,radians}(a)
@@ -337,5 +376,8 @@ def expand(line: str) -> list[str]:
     return ["".join(chosen) for chosen in itertools.product(*choices)]
 
 
-TABLES = [REDUCTIONS, SHAPES, INDEXING, ORDER, ELEMENTWISE, CREATION, LINEAR, UFUNCS, RANDOM]
+TABLES = [
+    REDUCTIONS, SHAPES, INDEXING, ORDER, ELEMENTWISE, CREATION, LINEAR, UFUNCS, RANDOM, OPERATORS,
+    HOST,
+]  # fmt: skip
 CALLS = [call for table in TABLES for line in table.strip().splitlines() for call in expand(line)]

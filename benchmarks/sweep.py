@@ -26,6 +26,7 @@ from benchmarks.calls import CALLS, DERIVED, DRAWN, OPERANDS
 from benchmarks.peers import PEERS
 
 SPECIAL = {"cudarray": "cudarray.special", "CuPy": "cupyx.scipy.special", "NumPy": "scipy.special"}
+DISPATCHERS = (np.ufunc, type(np.sum))  # what NumPy hands over to the array
 SECONDS_EACH = 0.004  # samples are taken until they add up to this
 MOST_SAMPLES = 15
 MOST_PROCESSES = 14  # each holds its own operands on the GPU
@@ -49,6 +50,10 @@ def drawn(name: str, n: int) -> np.ndarray:
     return eval(DRAWN[name], {"np": np, "draw": draw, **extents(n)})
 
 
+def names_in(call: str) -> list[str]:
+    return re.findall(r"(?<![.\w])\w+", call)
+
+
 class Bench:
     """One library with its operands of one size, each made at its first use."""
 
@@ -59,7 +64,7 @@ class Bench:
 
     def prepare(self, call: str) -> Callable[[], Any]:
         """A function that makes the call, waits, and returns the results."""
-        for name in re.findall(r"(?<![.\w])\w+", call):
+        for name in names_in(call):
             if name not in self.names:
                 self.provide(name)
         try:
@@ -155,11 +160,11 @@ class Row:
 
 def through_numpy(call: str) -> list[str]:
     """`xp.f(a)` as `np.f(a)`, if NumPy has the function and hands it over to the array."""
-    match = re.match(r"xp\.((?:linalg\.|fft\.)?\w+)\(\[?(\w+)", call)
-    if not match or match[2] not in OPERANDS:
+    match = re.match(r"xp\.([\w.]+)\(", call)
+    if not match or OPERANDS.keys().isdisjoint(names_in(call)):
         return []
     function = functools.reduce(lambda at, name: getattr(at, name, None), match[1].split("."), np)
-    dispatches = isinstance(function, np.ufunc | type(np.sum))
+    dispatches = isinstance(getattr(function, "__self__", function), DISPATCHERS)
     return ["np" + call.removeprefix("xp")] if dispatches else []
 
 

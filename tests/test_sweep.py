@@ -1,6 +1,7 @@
 """The sweep's table of calls is complete, and every call in it runs."""
 
 import re
+from importlib import import_module
 
 import numpy as np
 import pytest
@@ -12,13 +13,12 @@ from docs.make_coverage import is_native
 
 pytestmark = pytest.mark.devices("cpu")
 
-# They move data between files, libraries or sides, or change settings.
+# They use files, share or place memory, describe things, or change settings.
 NOT_COMPUTING = """
-    default_rng download dump dumps explain from_dlpack from_numpy frombuffer fromfile fromiter
-    genfromtxt get_bit_generator get_include get_state iinfo isscalar item load loadtxt
-    may_share_memory release resolve_dtypes save savetxt savez savez_compressed seed
-    set_bit_generator set_memory_limit set_state setflags shares_memory spawn stats synchronize
-    to_device to_numpy tobytes tofile tolist upload
+    default_rng download dump dumps explain from_dlpack from_numpy frombuffer fromfile genfromtxt
+    get_bit_generator get_include get_state iinfo isscalar load loadtxt release resolve_dtypes save
+    savetxt savez savez_compressed seed set_bit_generator set_memory_limit set_state setflags spawn
+    stats synchronize to_device to_numpy tofile upload
 """
 
 # Each with the pattern of what precedes its members in a call.
@@ -46,6 +46,21 @@ def test_no_function_is_missing(owner, prefix):
         for name, member in members.items()
         if callable(member) and not isinstance(member, type) and is_native(member)
         if member is not vars(np).get(name) and member not in covered
+    ]
+    assert missing == []
+
+
+@pytest.mark.parametrize("path", ["", ".fft", ".linalg", ".lib.stride_tricks"])
+def test_no_function_is_missing_as_numpys(path):
+    ours, numpys = import_module(f"cudarray{path}"), import_module(f"numpy{path}")
+    calls = "\n".join(each for call in CALLS for each in sweep.through_numpy(call))
+    called = re.findall(rf"np{path}\.(\w+)\(", calls) + NOT_COMPUTING.split()
+    covered = [getattr(numpys, name, None) for name in called]
+    missing = [
+        name
+        for name in ours.__all__
+        if isinstance(function := getattr(numpys, name, None), sweep.DISPATCHERS)
+        if function is not getattr(ours, name) and function not in covered
     ]
     assert missing == []
 
