@@ -172,7 +172,7 @@ def build_core(sources: list[Path], target: Path) -> None:
 def build_cub_library(sources: list[Path], target: Path) -> None:
     root = cuda_root()
     nvcc = [str(root / "bin/nvcc"), *NVCC_FLAGS]
-    objects = compile_objects([*nvcc, "-Icext"], sources)
+    objects = compile_objects(nvcc, sources)
     # nvcc looks for the run-time library in lib64, and NVIDIA's wheels have it in lib.
     execute([*nvcc, "--shared", "--cudart=static", f"-L{root / 'lib'}", *objects], target)
 

@@ -4,7 +4,7 @@
 
 #include <cub/device/device_radix_sort.cuh>
 
-#include "gpu/radix_sort_library.h"
+#include "radix_sort.h"
 
 template <class Key> static cudaError_t sort_keys(RadixSort *sort)
 {

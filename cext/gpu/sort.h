@@ -1,8 +1,8 @@
 /* Queues sorts and searches of dense, non-empty device arrays. These may release the GIL. */
 #pragma once
 
+#include "../cuda/radix_sort.h"
 #include "core/indexing.h"
-#include "gpu/radix_sort_library.h"
 
 /* Passes go back and forth between two buffers, and end in the first. A merge sort that is indexed
  * gives only the indices. */

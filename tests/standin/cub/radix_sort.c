@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../../../cext/gpu/radix_sort_library.h"
+#include "../../../cuda/radix_sort.h"
 #include "driver/allocation.h"
 #include "driver/queue.h"
 
