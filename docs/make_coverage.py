@@ -19,6 +19,9 @@ come back as cudarray arrays. It warns once with `FallbackWarning` and counts in
 native functions. To find every fallback in a program, make the warning an error:
 `warnings.simplefilter("error", ca.FallbackWarning)`.
 
+NumPy's other classes and submodules, such as `vectorize` and `ma`, are passed on unchanged. They
+may compute on the host and return NumPy's arrays, with no warning.
+
 `python -m docs.make_coverage` writes this page."""
 
 MODULES = [ca, ca.fft, ca.lib.stride_tricks, ca.linalg, ca.random, ca.special]

@@ -101,7 +101,7 @@ typedef enum {
     X(gcd, 2, 4 * DEAR, EXACT)                                                                     \
     X(lcm, 2, 4 * DEAR, EXACT)
 
-/* Operations that NumPy has no ufunc for. Their host loops are in cpu/loops.c. */
+/* Operations that NumPy has no ufunc for. cpu/loops.c finds their host loops. */
 #define OWN_OPS(X)                                                                                 \
     X(cast, 1, CHEAP, EXACT)                                                                       \
     X(where, 3, CHEAP, EXACT)                                                                      \
