@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from cudarray import _core
-from cudarray._core import generic, ndarray, scalar
+from cudarray._core import generic, ndarray
 from cudarray._exchange import borrow_gpu_array
 from cudarray._fallback import host_copy, map_nested
 from cudarray._joining import stack
@@ -33,20 +33,9 @@ __all__ = [
 ]
 
 
-def _first_of_ours(items: Any) -> generic | None:
-    """Searches nested lists and tuples, quickly where they hold only Python's numbers."""
-    if set(map(type, items)).isdisjoint((ndarray, scalar, list, tuple)):
-        return None
-    for item in items:
-        found = _first_of_ours(item) if type(item) in (list, tuple) else item
-        if isinstance(found, generic):
-            return found
-    return None
-
-
 def convert(value: Any, dtype: DTypeLike | None) -> Any:
     """An array, ours or NumPy's, for an array-like that the extension does not know."""
-    ours = _first_of_ours(value) if type(value) in (list, tuple) else None
+    ours = _core.first_of_ours(value) if type(value) in (list, tuple) else None
     if ours is None:
         if isinstance(value, np.ndarray) and np.ma.is_masked(value):
             raise _core.UnsupportedError(

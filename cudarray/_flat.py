@@ -1,7 +1,6 @@
 """`ndarray.flat`."""
 
-import operator
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
@@ -14,73 +13,47 @@ from cudarray._tools import is_number
 __all__ = ["flatiter"]
 
 
-class flatiter:
+def _is_wrapped(key: Any) -> bool:
+    """Whether the key is a tuple of one index. Raises if it has more axes."""
+    adds_axis = key is None or isinstance(key, (bool, np.bool_))
+    if adds_axis or (type(key) is tuple and (len(key) != 1 or type(key[0]) is tuple)):
+        raise IndexError(f"a flat iterator has one axis, and cannot take the index {key}")
+    return type(key) is tuple
+
+
+class flatiter(_core.flat_elements):
     """The elements of an array in row-major order, to iterate over, index and assign."""
 
     __module__ = "cudarray"
-    __slots__ = ("base", "index")
-
-    def __init__(self, base: ndarray) -> None:
-        self.base = base
-        self.index = 0
-
-    def _unravel(self, offset: int) -> tuple[int, ...]:
-        reversed_index = []
-        for extent in reversed(self.base.shape[1:]):
-            offset, position = divmod(offset, extent or 1)
-            reversed_index.append(position)
-        return (offset, *reversed(reversed_index)) if self.base.ndim else ()
-
-    def _element(self, key: Any) -> tuple[int, ...]:
-        offset, size = operator.index(key), self.base.size
-        if not -size <= offset < size:
-            raise IndexError(f"index {offset} is out of bounds for {size} elements")
-        return self._unravel(offset % size)
-
-    @staticmethod
-    def _single(key: Any) -> Any:
-        if type(key) is tuple and len(key) == 1:
-            (key,) = key
-        if key is None or type(key) is tuple:
-            raise IndexError(f"a flat iterator has one axis, and cannot take the index {key}")
-        return key
+    __slots__ = ()
 
     @property
     def coords(self) -> tuple[int, ...]:
         """The index in `base` of the next element."""
-        return self._unravel(self.index)
+        offset, inner_first = self.index, []
+        for extent in reversed(self.base.shape[1:]):
+            offset, position = divmod(offset, extent or 1)
+            inner_first.append(position)
+        return (offset, *reversed(inner_first)) if self.base.ndim else ()
 
     def copy(self) -> ndarray:
         """The elements as a new vector."""
         return flatten(self.base)
 
-    def __len__(self) -> int:
-        return self.base.size
-
-    def __iter__(self) -> Self:
-        return self
-
-    def __next__(self) -> Any:
-        if self.index >= self.base.size:
-            raise StopIteration
-        value = self.base[self.coords]
-        self.index += 1
-        return value
-
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
         return np.asarray(self.base.reshape(self.base.size), dtype, copy=copy)
 
-    def __getitem__(self, key: Any) -> Any:
-        key = self._single(key)
-        if isinstance(key, (int, np.integer, _core.scalar)):
-            return self.base[self._element(key)]
+    def _get_several(self, key: Any) -> Any:
+        """For any key but an integer."""
+        if _is_wrapped(key):
+            return self[key[0]]
         return self.base.reshape(self.base.size)[key].copy()
 
-    def __setitem__(self, key: Any, value: Any) -> None:
-        key, base = self._single(key), self.base
-        if isinstance(key, (int, np.integer, _core.scalar)):
-            base[self._element(key)] = value
+    def _set_several(self, key: Any, value: Any) -> None:
+        if _is_wrapped(key):
+            self[key[0]] = value
             return
+        base = self.base
         vector = base.reshape(base.size)
         if not is_number(value):
             value = asarray(value, base.dtype, base.device)
@@ -116,4 +89,4 @@ def _set_flat(self: ndarray, value: Any) -> None:
     flatiter(self)[:] = value
 
 
-generic.flat = property(lambda self: flatiter(asarray(self)), _set_flat, doc=flatiter.__doc__)  # type: ignore[assignment,method-assign]
+generic.flat = property(flatiter, _set_flat, doc=flatiter.__doc__)  # type: ignore[assignment,method-assign]

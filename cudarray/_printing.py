@@ -35,7 +35,8 @@ def _edges(a: ndarray) -> NDArray[Any]:
     shown = shown.reshape([min(extent, 2 * edge) for extent in a.shape])
     for axis, extent in enumerate(a.shape):
         if extent > 2 * edge:
-            shown = np.insert(shown, edge, 0, axis)  # stands for all that is left out
+            # An element is repeated, to stand for all that is left out.
+            shown = shown.take([*range(edge + 1), *range(edge, 2 * edge)], axis)
     return shown
 
 
@@ -64,7 +65,8 @@ def _repr(self: Any) -> str:
     )
     # NumPy decides whether to name the shape and dtype, for a stand-in that takes no memory.
     stand_in = np.broadcast_to(np.zeros((), self.dtype), self.shape)
-    details = repr(stand_in).rpartition("]")[2].lstrip(", \n")
+    with np.printoptions(edgeitems=1, formatter={"all": str}):  # its elements are of no account
+        details = repr(stand_in).rpartition("]")[2].lstrip(", \n")
     if details == ")":
         return text + details
     last_line = text.rpartition("\n")[2]

@@ -3,7 +3,6 @@
 import itertools
 import operator
 from collections.abc import Sequence
-from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -13,9 +12,11 @@ from cudarray._core import (
     broadcast_to,
     common_shape,
     generic,
+    may_share_memory,
     moveaxis,
     ndarray,
     scalar,
+    shares_memory,
     squeeze,
     swapaxes,
 )
@@ -260,31 +261,3 @@ def dsplit(ary: Any, indices_or_sections: Any) -> list[ndarray]:
 def unstack(x: Any, /, *, axis: int = 0) -> tuple[Any, ...]:
     """The subarrays along an axis."""
     return tuple(moveaxis(_with_axes(x, 1, "unstack"), operator.index(axis), 0))
-
-
-def _footprint(a: ndarray) -> Any:
-    """A NumPy array with the layout of `a` at a made-up address. It must never be read."""
-    interface = {
-        "version": 3,
-        "data": (4096 + a._offset, True),
-        "shape": a.shape,
-        "strides": a.strides,
-        "typestr": a.dtype.str,
-    }
-    return np.asarray(SimpleNamespace(__array_interface__=interface))
-
-
-def shares_memory(a: Any, b: Any, /, max_work: int | None = -1) -> bool:
-    """Whether some byte belongs to an element of both arrays."""
-    return _overlap(np.shares_memory, a, b, max_work)
-
-
-def may_share_memory(a: Any, b: Any, /, max_work: int | None = 0) -> bool:
-    """Whether the spans of memory of the two arrays overlap."""
-    return _overlap(np.may_share_memory, a, b, max_work)
-
-
-def _overlap(test: Any, a: Any, b: Any, max_work: int | None) -> bool:
-    if type(a) is ndarray and type(b) is ndarray:
-        return a._shares_storage(b) and bool(test(_footprint(a), _footprint(b), max_work))
-    return bool(test(np.asarray(a), np.asarray(b), max_work))

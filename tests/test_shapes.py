@@ -82,6 +82,28 @@ def test_overlap_is_exact_and_moves_nothing():
     assert ca.shares_memory(a, np.asarray(a))
 
 
+def test_shared_memory_is_judged_as_by_numpy():
+    def judge(xp, a):
+        bytes_of = a.view(np.uint8)
+        views = [a, a.T, a[::-1, 1], a[1:, ::2], a[2, 1, ...], a[:0], bytes_of[0, 7:9], a.copy()]
+        return [
+            (xp.shares_memory(x, y), xp.may_share_memory(x, y), xp.may_share_memory(x, y, -1))
+            for x in views
+            for y in views
+        ]
+
+    check(judge, sample((4, 5)), raises=False)
+
+
+def test_arrays_that_borrow_the_same_memory_share_it():
+    host = np.arange(10.0)
+    whole, evens, odds = (ca.from_dlpack(part) for part in (host, host[::2], host[1::2]))
+    assert ca.shares_memory(whole, odds)
+    assert ca.may_share_memory(evens, odds)
+    assert not ca.shares_memory(evens, odds)
+    assert not ca.may_share_memory(whole, whole.copy())
+
+
 def test_strides_cannot_leave_the_array():
     with pytest.raises(ValueError):
         ca.lib.stride_tricks.as_strided(ca.zeros(4), (5,), (8,))

@@ -134,19 +134,19 @@ int parse_integers(PyObject *object, int64_t *values)
     return parsed.len;
 }
 
-PyObject *numpy_exception(const char *name)
+PyObject *import_attribute(const char *module_name, const char *name)
 {
-    PyObject *module = PyImport_ImportModule("numpy.exceptions");
-    PyObject *type = module ? PyObject_GetAttrString(module, name) : NULL;
+    PyObject *module = PyImport_ImportModule(module_name);
+    PyObject *attribute = module ? PyObject_GetAttrString(module, name) : NULL;
     Py_XDECREF(module);
-    return type;
+    return attribute;
 }
 
 int normalise_axis(int64_t axis, int ndim)
 {
     if (axis >= -ndim && axis < ndim)
         return (int)(axis < 0 ? axis + ndim : axis);
-    PyObject *type = numpy_exception("AxisError");
+    PyObject *type = import_attribute("numpy.exceptions", "AxisError");
     PyObject *error = type ? PyObject_CallFunction(type, "Li", (long long)axis, ndim) : NULL;
     if (error)
         PyErr_SetObject(type, error);

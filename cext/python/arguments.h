@@ -56,5 +56,5 @@ int parse_axes(PyObject *object, int ndim, uint64_t *axes);
 
 PyObject *tuple_of_integers(const int64_t *values, int count, int64_t factor);
 
-/* numpy.exceptions.<name>, as a new reference. */
-PyObject *numpy_exception(const char *name);
+/* A new reference. */
+PyObject *import_attribute(const char *module_name, const char *name);

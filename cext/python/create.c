@@ -89,6 +89,27 @@ static PyObject *is_overriding(PyObject *Py_UNUSED(module), PyObject *object)
     return PyBool_FromLong(overrides_numpy(object));
 }
 
+/* Borrowed; None if there is none. No Python code runs, so the lists cannot change meanwhile. */
+static PyObject *find_ours(PyObject *object)
+{
+    if (is_array(object) || is_scalar(object))
+        return object;
+    if (!PyList_CheckExact(object) && !PyTuple_CheckExact(object))
+        return Py_None;
+    if (Py_EnterRecursiveCall(" in a nested sequence"))
+        return NULL;
+    PyObject *found = Py_None;
+    for (Py_ssize_t i = 0; found == Py_None && i < PySequence_Fast_GET_SIZE(object); i++)
+        found = find_ours(PySequence_Fast_GET_ITEM(object, i));
+    Py_LeaveRecursiveCall();
+    return found;
+}
+
+static PyObject *first_of_ours(PyObject *Py_UNUSED(module), PyObject *items)
+{
+    return Py_XNewRef(find_ours(items));
+}
+
 static PyObject *new_empty(PyObject *shape, PyObject *dtype_name, PyObject *order_name,
                            PyObject *device_name)
 {
@@ -213,6 +234,9 @@ const Topic create_topic = {
             {"overrides_numpy", is_overriding, METH_O,
              DOC("overrides_numpy($module, object, /)",
                  "Whether it is another library's array, with a claim on NumPy's functions.")},
+            {"first_of_ours", first_of_ours, METH_O,
+             DOC("first_of_ours($module, items, /)",
+                 "The first array or scalar in nested lists and tuples, or None.")},
             {"empty", FASTCALL(empty),
              DOC("empty($module, shape, dtype=None, order='C', device=None)",
                  "An array whose elements are not set.")},

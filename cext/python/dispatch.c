@@ -92,9 +92,7 @@ static PyObject *array_ufunc(PyObject *self, PyObject *const *args, Py_ssize_t c
 
 static int start(PyObject *module)
 {
-    PyObject *numpy = PyImport_ImportModule("numpy");
-    not_given = numpy ? PyObject_GetAttrString(numpy, "_NoValue") : NULL;
-    Py_XDECREF(numpy);
+    not_given = import_attribute("numpy", "_NoValue");
     function_router = not_given ? PyUnicode_InternFromString("_route_function") : NULL;
     ufunc_router = function_router ? PyUnicode_InternFromString("_route_ufunc") : NULL;
     natives = ufunc_router ? PyDict_New() : NULL;

@@ -29,7 +29,7 @@ int check_index(int64_t *index, int64_t extent, int axis)
     return -1;
 }
 
-static bool is_integer_key(PyObject *key)
+bool is_integer_key(PyObject *key)
 {
     if (PyLong_CheckExact(key))
         return true;

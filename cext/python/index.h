@@ -6,6 +6,9 @@
 /* Counts a negative index from the end, or raises IndexError. `axis` is NONE for a flat index. */
 int check_index(int64_t *index, int64_t extent, int axis);
 
+/* Whether the key picks one position. A boolean or a 0-d array does not. */
+bool is_integer_key(PyObject *key);
+
 /* Writes any array-like to the view, as NumPy's assignment converts and broadcasts it. */
 int view_assign(const View *view, PyObject *value);
 

@@ -221,11 +221,9 @@ static PyObject *matmul(PyObject *Py_UNUSED(module), PyObject *const *args, Py_s
 
 static int start(PyObject *Py_UNUSED(module))
 {
-    PyObject *numpy = PyImport_ImportModule("numpy");
-    PyObject *ufunc = numpy ? PyObject_GetAttrString(numpy, "matmul") : NULL;
+    PyObject *ufunc = import_attribute("numpy", "matmul");
     int status = ufunc ? cpu_multiply_start(ufunc) : -1;
     Py_XDECREF(ufunc);
-    Py_XDECREF(numpy);
     return status;
 }
 

@@ -12,6 +12,7 @@
     X(create) \
     X(dispatch) \
     X(elementwise) \
+    X(flat) \
     X(formula) \
     X(fourier) \
     X(hooks) \
@@ -21,6 +22,7 @@
     X(linalg) \
     X(mask) \
     X(matmul) \
+    X(overlap) \
     X(rearrange) \
     X(reduce) \
     X(runtime) \

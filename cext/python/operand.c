@@ -234,7 +234,7 @@ int warn_of_cast(int from, DType to)
 {
     if (from >= DTYPE_COUNT || !is_complex((DType)from) || is_complex(to) || to == BOOL)
         return 0;
-    PyObject *category = numpy_exception("ComplexWarning");
+    PyObject *category = import_attribute("numpy.exceptions", "ComplexWarning");
     if (!category)
         return -1;
     int status =

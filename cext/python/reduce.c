@@ -136,12 +136,10 @@ static int sort_arguments(Arguments *arguments, const ReducingFunction *function
 /* NumPy leaves the reduction to the array's own method, which may skip masked or missing values. */
 static PyObject *call_numpys(const char *name, Call call)
 {
-    PyObject *numpy = PyImport_ImportModule("numpy");
-    PyObject *function = numpy ? PyObject_GetAttrString(numpy, name) : NULL;
+    PyObject *function = import_attribute("numpy", name);
     PyObject *result =
         function ? PyObject_Vectorcall(function, call.args, call.count, call.keywords) : NULL;
     Py_XDECREF(function);
-    Py_XDECREF(numpy);
     return result;
 }
 

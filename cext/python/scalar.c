@@ -129,15 +129,13 @@ static PyObject *create_kind(const char *name, PyObject *number_class)
 
 static int create_kinds(void)
 {
-    PyObject *numbers = PyImport_ImportModule("numbers");
-    bool created = numbers != NULL;
+    bool created = true;
     for (size_t i = 0; created && i < Py_ARRAY_LENGTH(kinds); i++) {
-        PyObject *number_class = PyObject_GetAttrString(numbers, kinds[i].number_class);
+        PyObject *number_class = import_attribute("numbers", kinds[i].number_class);
         kinds[i].type = number_class ? create_kind(kinds[i].name, number_class) : NULL;
         created = kinds[i].type != NULL;
         Py_XDECREF(number_class);
     }
-    Py_XDECREF(numbers);
     return created ? 0 : -1;
 }
 
