@@ -64,6 +64,11 @@ def _unfamiliar_types(inputs: tuple[Any, ...], kwargs: dict[str, Any]) -> set[ty
     return set(map(type, values)) - _FAMILIAR
 
 
+def _of_pandas(kinds: set[type]) -> set[type]:
+    """pandas declines most ufuncs if an operand is ours, so it must be given NumPy's arrays."""
+    return {kind for kind in kinds if hasattr(kind, "__pandas_priority__")}
+
+
 def _any_wraps_results(kinds: set[type]) -> bool:
     """Whether one is a NumPy subclass, such as a masked array, that only NumPy can handle."""
     return any(issubclass(kind, np.ndarray) and kind is not np.memmap for kind in kinds)
@@ -102,9 +107,14 @@ def _route_function(
 @method(generic)
 def _route_ufunc(self: generic, function: np.ufunc, how: str, *inputs: Any, **kwargs: Any) -> Any:
     others = _unfamiliar_types(inputs, kwargs)
-    if others and _any_overrides(others, "__array_ufunc__"):
-        return NotImplemented
     native = getattr(native_version(function), how, None)
+    if others and _any_overrides(others, "__array_ufunc__"):
+        if _any_overrides(others - _of_pandas(others), "__array_ufunc__"):
+            return NotImplemented
+        native = None
+    if how != "__call__":  # NumPy repeats these among the inputs
+        kwargs.pop("array", None)
+        kwargs.pop("indices", None)
     if len(kwargs.get("out", ())) == 1:
         (kwargs["out"],) = kwargs["out"]
     if native is not None and not (others and _any_wraps_results(others)):
@@ -150,6 +160,12 @@ def _call_ufunc(function: ufunc, args: tuple[Any, ...], kwargs: dict[str, Any] |
     if result.ndim == 0:
         return result if out is None else _core.asarray(result)
     return result.astype(result.dtype, order, copy=False)
+
+
+@method(generic)
+def _update_with_foreign(self: generic, name: str, other: Any) -> Any:
+    """An operator such as `+=`, which writes to this array whatever library the operand is of."""
+    return getattr(np, name)(self, other, out=self)
 
 
 def _method_by_fallback(name: str) -> Callable[..., Any]:

@@ -131,8 +131,8 @@ def _name_of(function: Any) -> str:
 def fallback(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
     """Calls NumPy's `function` on host copies, and returns arrays on the operands' device.
 
-    NumPy's functions either return the arrays that they wrote to, or return nothing and write to
-    their first argument. Those are the copies that are written back.
+    NumPy's functions write to `out`, or return the arrays that they wrote to, or return nothing
+    and write to their first argument. Those are the copies that are written back.
     """
     _count_and_warn(_name_of(function))
     copies = _HostCopies()
@@ -144,14 +144,13 @@ def fallback(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
         return None
     out = kwargs.get("out")
     outputs = out if type(out) is tuple else (out,)
+    written = {id(output): copies.take_back(output) for output in outputs}
 
     def restore(value: Any) -> Any:
-        original = copies.take_back(value)
+        original = written[id(value)] if id(value) in written else copies.take_back(value)
         if original is not None:
             return original
-        if any(value is output for output in outputs):
-            return value
-        return from_host(value, copies.device)
+        return value if id(value) in written else from_host(value, copies.device)
 
     return map_nested(restore, result)
 

@@ -32,8 +32,10 @@ static bool repeats(PyObject *count, PyObject *sequence)
 
 static PyObject *binary(Op op, PyObject *left, PyObject *right, bool in_place)
 {
-    if (is_foreign(left) || is_foreign(right) ||
-        (op == OP_multiply && (repeats(left, right) || repeats(right, left))))
+    bool has_foreign = is_foreign(left) || is_foreign(right);
+    if (has_foreign && in_place && overrides_numpy(right))
+        return PyObject_CallMethod(left, "_update_with_foreign", "sO", ops[op].name, right);
+    if (has_foreign || (op == OP_multiply && (repeats(left, right) || repeats(right, left))))
         Py_RETURN_NOTIMPLEMENTED;
     return apply_ufunc(op, (PyObject *[]){left, right},
                        (UfuncOptions){.out = in_place ? (Array *)left : NULL});
