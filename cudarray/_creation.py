@@ -1,5 +1,6 @@
 """Arrays from other data, and arrays of one value."""
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -185,6 +186,16 @@ def _described(value: Any) -> Any:
     return value if isinstance(value, (generic, np.ndarray)) else convert(value, None)
 
 
+def _filled(value: Any, shape: Any, dtype: Any, order: Any, device: str | None) -> ndarray:
+    try:
+        return _core.full(shape, value, dtype, order, device)
+    except (TypeError, ValueError, OverflowError):
+        if type(value) not in (float, complex):
+            raise
+    # NumPy casts a number that it would not assign, such as NaN to integers.
+    return _core.full(shape, np.array(value), dtype, order, device)
+
+
 def full(
     shape: Any,
     fill_value: Any,
@@ -197,7 +208,7 @@ def full(
     """An array of `fill_value`, which may itself be an array that broadcasts to `shape`."""
     if dtype is None:
         dtype = _described(fill_value).dtype
-    return _core.full(shape, fill_value, dtype, order, device or device_of(like, fill_value))
+    return _filled(fill_value, shape, dtype, order, device or device_of(like, fill_value))
 
 
 def _like(
@@ -255,11 +266,7 @@ def full_like(
     device: str | None = None,
 ) -> ndarray:
     """An array of `fill_value` with the shape, dtype, memory order and device of `a`."""
-
-    def make(shape: Any, *rest: Any) -> ndarray:
-        return _core.full(shape, fill_value, *rest)
-
-    return _like(make, a, dtype, order, shape, device)
+    return _like(functools.partial(_filled, fill_value), a, dtype, order, shape, device)
 
 
 def zeros_like(

@@ -106,4 +106,6 @@ def trim_zeros(filt: Any, trim: str = "fb", axis: Any = None) -> Any:
         else:
             start = operator.index(used[0]) if "f" in trim else None
             key[trimmed] = slice(start, operator.index(used[-1]) + 1 if "b" in trim else None)
+    if isinstance(filt, (list, tuple)) and a.ndim == 1:
+        return filt[key[0]]
     return a[(*key, ...)]

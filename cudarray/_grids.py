@@ -63,10 +63,16 @@ def indices(dimensions: Any, dtype: DTypeLike = int, sparse: bool = False) -> An
 
 
 def fromfunction(
-    function: Callable[..., Any], shape: Any, *, dtype: DTypeLike = float, **kwargs: Any
+    function: Callable[..., Any],
+    shape: Any,
+    *,
+    dtype: DTypeLike = float,
+    like: Any = None,
+    **kwargs: Any,
 ) -> Any:
     """Calls `function` with the indices of every point of a grid, one array for each axis."""
-    return function(*meshgrid(*indices(shape, dtype, sparse=True), indexing="ij"), **kwargs)
+    vectors = [asarray(v, None, device_of(like)) for v in indices(shape, dtype, sparse=True)]
+    return function(*meshgrid(*vectors, indexing="ij"), **kwargs)
 
 
 def ix_(*args: Any) -> tuple[ndarray, ...]:

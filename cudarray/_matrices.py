@@ -1,5 +1,6 @@
 """Diagonals and triangles of matrices."""
 
+import math
 import operator
 from typing import Any
 
@@ -51,6 +52,11 @@ def _offsets(rows: int, columns: int | None, device: str | None) -> Any:
     return positions(columns, device) - positions(rows, device)[:, None]
 
 
+def _count(n: Any) -> int:
+    """The length of `arange(n)`."""
+    return math.ceil(n) if n > 0 else 0
+
+
 def _is_sparse_work(size: int, device: str) -> bool:
     """Whether writing a diagonal into zeros beats testing each element, which would fuse."""
     return device == "cpu" and size >= _LONG_DIAGONAL
@@ -92,7 +98,9 @@ def tri(
     N: int, M: int | None = None, k: int = 0, dtype: DTypeLike | None = float, *, like: Any = None
 ) -> Any:
     """A matrix with ones on and below diagonal `k`, and zeros above."""
-    return (_offsets(N, M, device_of(like)) <= k).astype(np.dtype(dtype))
+    rows = _count(N)
+    columns = rows if M is None else _count(M)
+    return (_offsets(rows, columns, device_of(like)) <= k).astype(np.dtype(dtype))
 
 
 def _offsets_in(m: ndarray) -> Any:
@@ -187,7 +195,7 @@ def _check_has_main_diagonal(a: Any, may_be_oblong: bool) -> None:
 
 def diag_indices(n: int, ndim: int = 2) -> tuple[ndarray, ...]:
     """The indices of the main diagonal of an array with `ndim` axes of length `n`."""
-    return (positions(max(n, 0), None),) * ndim
+    return (positions(_count(n), None),) * ndim
 
 
 def diag_indices_from(arr: Any) -> tuple[ndarray, ...]:

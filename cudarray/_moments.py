@@ -17,7 +17,15 @@ from cudarray._core import (
 )
 from cudarray._fallback import fallback
 from cudarray._shapes import mask_for
-from cudarray._tools import axes_of, deliver, method, operands, scalar_if_0d, with_ndim
+from cudarray._tools import (
+    axes_of,
+    common_dtype,
+    deliver,
+    method,
+    operands,
+    scalar_if_0d,
+    with_ndim,
+)
 from cudarray._ufuncs import fmax, isnan, multiply, sqrt
 
 __all__ = ["average", "nanstd", "nanvar", "std", "var"]
@@ -42,6 +50,7 @@ def average(
     a: Any, axis: Any = None, weights: Any = None, returned: bool = False, *, keepdims: bool = False
 ) -> Any:
     """The weighted mean. With `returned`, also the sum of the weights."""
+    axis = tuple(axis) if isinstance(axis, (list, range)) else axis
     if weights is None:
         a = asarray(a)
         result = a.mean(axis, keepdims=keepdims)
@@ -102,7 +111,10 @@ def _spread_function(name: str, summary: str) -> Any:
             return getattr(np, name)(a, axis, dtype, None, ddof, keepdims)  # as `sum` does
         a = asarray(a)
         if dtype is None:
-            dtype = _REAL_DTYPES.get(a.dtype.char, float)
+            keeps_dtype = mean is None or skips_nan or a.dtype.kind not in "fc"
+            dtype = _REAL_DTYPES.get(
+                (a.dtype if keeps_dtype else common_dtype(a, mean)).char, float
+            )
         elif np.dtype(dtype).kind not in ("c" if a.dtype.kind == "c" else "fc"):
             options = {"where": where} if mean is None else {"where": where, "mean": mean}
             return fallback(getattr(np, name), a, axis, dtype, out, ddof, keepdims, **options)

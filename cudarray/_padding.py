@@ -67,6 +67,8 @@ def _along_only(axis: int, pair: list[int], ndim: int) -> _Widths:
 
 
 def _pad_constant(a: ndarray, widths: _Widths, values: Any) -> ndarray:
+    if a.dtype.kind == "u" and type(values) is int:
+        values %= 256**a.itemsize  # as in NumPy, -1 pads with the largest value
     if np.ndim(values) == 0:
         return _framed(a, widths, values)
     for axis, (first, last) in enumerate(_pairs(values, a.ndim)):

@@ -2,7 +2,7 @@
 
 import math
 import operator
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -214,7 +214,7 @@ def outer(a: Any, b: Any, out: Any = None) -> Any:
 def tensordot(a: Any, b: Any, axes: Any = 2) -> Any:
     """Sums products over a pair of lists of axes, or the last `axes` of `a` and first of `b`."""
     a, b = operands(a, b)
-    if isinstance(axes, Iterable):
+    if type(axes) is not int and np.iterable(axes):
         a_axes, b_axes = axes
     else:
         count = operator.index(axes)

@@ -52,7 +52,7 @@ def repeat(a: Any, repeats: Any, axis: int | None = None) -> Any:
         a, axis = a.reshape(a.size), axis or 0
     axis = normalize_axis_index(axis, a.ndim)
     if type(repeats) is not int:
-        if isinstance(repeats, (generic, np.ndarray)) and repeats.dtype.kind not in "biu":
+        if isinstance(repeats, (ndarray, np.ndarray)) and repeats.dtype.kind not in "biu":
             raise TypeError(f"repeats must be integers, not {repeats.dtype}")
         counts = asarray(repeats, np.intp, a.device)
         if counts.ndim > 1 or counts.size != 1:

@@ -19,7 +19,9 @@ __all__ = ["cumprod", "cumsum", "cumulative_prod", "cumulative_sum", "nancumprod
 
 @functools.cache
 def _numpys_dtype(function: ufunc, source: np.dtype[Any], dtype: Any, out: Any) -> np.dtype[Any]:
-    if dtype is None and out is not None:
+    if dtype is not None:
+        dtype = dtype.type  # without its byte order
+    elif out is not None:
         dtype = function._numpy.resolve_dtypes(
             (out, source, None), reduction=True, casting="unsafe"
         )[0]
@@ -123,7 +125,7 @@ def one_axis(name: str, a: ndarray, axis: Any) -> int:
 
 @method(ufunc)
 def accumulate(
-    self: ufunc, array: Any, /, axis: Any = 0, dtype: DTypeLike | None = None, out: Any = None
+    self: ufunc, array: Any, axis: Any = 0, dtype: DTypeLike | None = None, out: Any = None
 ) -> Any:
     """Combines each element with the result for the one before it, along `axis`."""
     a = asarray(array)

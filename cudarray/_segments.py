@@ -168,7 +168,6 @@ def _fold_runs(function: ufunc, a: ndarray, starts: ndarray, dtype: np.dtype[Any
 def reduceat(
     self: ufunc,
     array: Any,
-    /,
     indices: Any,
     axis: Any = 0,
     dtype: DTypeLike | None = None,

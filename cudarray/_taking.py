@@ -78,7 +78,7 @@ def take(
 def put(a: Any, ind: Any, v: Any, mode: str = "raise") -> None:
     """Writes `v`, repeated as needed, at the positions `ind` of the flattened array."""
     if type(a) is not ndarray:
-        np.put(a, host_copy(ind), host_copy(v), mode)  # type: ignore[arg-type]
+        np.put(host_copy(a), host_copy(ind), host_copy(v), mode)  # type: ignore[arg-type]
         return
     if not a._writeable:
         raise ValueError("assignment destination is read-only")
@@ -176,9 +176,9 @@ def _coordinates(indices: Any, device: str | None) -> ndarray:
 
 
 def _in_c_order(items: Any, order: str | None) -> Any:
-    if order not in ("C", "F", None):
+    if order not in ("C", "F", "c", "f", None):
         raise ValueError(f"order must be 'C' or 'F', not {order!r}")
-    return items[::-1] if order == "F" else items
+    return items[::-1] if order in ("F", "f") else items
 
 
 def _checked_shape(shape: Any) -> tuple[int, ...]:

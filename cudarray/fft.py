@@ -1,6 +1,7 @@
 """Discrete Fourier transforms: numpy.fft, on cuFFT."""
 
 import math
+import numbers
 import operator
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
@@ -288,7 +289,7 @@ def irfft2(
 
 
 def _frequency_step(n: Any, d: Any) -> Any:
-    if not isinstance(n, (int, np.integer)) or n < 0:
+    if not isinstance(n, (int, numbers.Integral)) or n < 0:
         raise ValueError(f"n must be a non-negative integer, not {n!r}")
     return 1.0 / (n * d)
 

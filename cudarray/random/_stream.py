@@ -6,8 +6,14 @@ from typing import Any, Self
 import numpy as np
 from numpy.random.bit_generator import ISpawnableSeedSequence
 
+from cudarray._fallback import map_nested
+
 _PERIOD = 1 << 64
 _NAME = "Philox2x32"
+
+
+def _as_python(value: Any) -> Any:
+    return value.tolist() if hasattr(value, "tolist") else value
 
 
 def _seed_sequence(seed: Any) -> Any:
@@ -19,9 +25,7 @@ def _seed_sequence(seed: Any) -> Any:
         seed = seed.random_raw(2)
     elif isinstance(seed, np.random.RandomState):
         seed = seed.randint(1 << 32, size=4)
-    elif hasattr(seed, "to_numpy"):
-        seed = seed.to_numpy().tolist()
-    return np.random.SeedSequence(seed)
+    return np.random.SeedSequence(map_nested(_as_python, seed))
 
 
 class Stream:
