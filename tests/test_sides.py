@@ -150,6 +150,13 @@ def test_cpu_device_has_nothing_to_move():
 
 
 @on_gpu
+@pytest.mark.parametrize("size", [MIB // 2 + 3, 16 * MIB + 3])
+def test_staged_copies_with_a_short_last_piece(size):
+    x = counting(size)
+    assert np.array_equal(on_device(x).to_numpy(), x)
+
+
+@on_gpu
 @pytest.mark.parametrize("size", [1000, 3 * MIB])
 def test_release_keeps_the_values(size):
     x = counting(size)
