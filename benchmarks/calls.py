@@ -274,7 +274,7 @@ divmod(a, b)
 w {-,*,/,//,%,**}= 1.0
 tally {&,|,^,<<,>>}= k
 product @= identity
-2.0 in a
+a[5] in a
 m.{T,mT}
 z.{real,imag}
 m[{5,1:-1,::-1,None}]

@@ -29,6 +29,7 @@ SPECIAL = {"cudarray": "cudarray.special", "CuPy": "cupyx.scipy.special", "NumPy
 DISPATCHERS = (np.ufunc, type(np.sum))  # what NumPy hands over to the array
 SECONDS_EACH = 0.004  # samples are taken until they add up to this
 MOST_SAMPLES = 15
+MOST_TURNS = 3  # the libraries take turns, so that a slow spell of the machine meets both
 MOST_PROCESSES = 14  # each holds its own operands on the GPU
 SLOW_SECONDS = 0.05  # a call that takes longer gets one sample, and any other at least two
 
@@ -168,14 +169,23 @@ def through_numpy(call: str) -> list[str]:
     return ["np" + call.removeprefix("xp")] if dispatches else []
 
 
+def time_call(call: str, n: int, peer: str, clock: Callable[[], float]) -> Row:
+    turns = []
+    for _ in range(MOST_TURNS):
+        turns.append([microseconds(name, n, call, clock) for name in ("cudarray", peer)])
+        if not sum(turns[-1]) < 1e6 * SLOW_SECONDS:  # or it is a hole
+            break
+    ours, theirs = np.min(turns, axis=0)
+    return Row(call, n, ours, theirs)
+
+
 def time_calls(
     calls: list[str], sizes: list[int], peer: str, clock: Callable[[], float]
 ) -> Iterable[Row]:
     for call in calls:
         jobs = [(call, n) for n in sizes] + [(each, sizes[0]) for each in through_numpy(call)]
         for each, n in jobs:
-            ours, theirs = (microseconds(name, n, each, clock) for name in ("cudarray", peer))
-            yield Row(each, n, ours, theirs)
+            yield time_call(each, n, peer, clock)
 
 
 def report(rows: list[Row], peer: str, count: int) -> None:
