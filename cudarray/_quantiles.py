@@ -75,8 +75,10 @@ def _at(ordered: ndarray, count: Any, position: Any) -> ndarray:
 
 
 def _spread_nan(result: Any, ordered: ndarray) -> Any:
-    last = ordered[:, -1:]
-    return where(isnan(last), last, result) if ordered.dtype.kind in "fc" else result
+    if ordered.dtype.kind not in "fc":
+        return result
+    first, last = ordered[:, :1], ordered[:, -1:]
+    return where(isnan(last), last, where(isnan(first), first, result))
 
 
 def _median(a: Any, axis: Any, keepdims: bool, *, skips_nan: bool) -> Any:
@@ -85,7 +87,7 @@ def _median(a: Any, axis: Any, keepdims: bool, *, skips_nan: bool) -> Any:
     # NumPy selects in linear time, but pays dearly for each slice, above all if it skips NaN.
     if slices is None or (suit_host(a) and slices.length >= min(a.size, _LONG_SLICE)):
         return by_numpy(np.nanmedian if skips_nan else np.median, a, axis, keepdims=keepdims)
-    ordered = sort_rows(slices.of(a))
+    ordered = sort_rows(slices.of(a), nan_may_lead=not skips_nan)
     count = _count(ordered, skips_nan)
     dtype = a.dtype if a.dtype.kind in "fc" else np.dtype(np.float64)
     wide = np.promote_types(dtype, np.float32)
@@ -154,14 +156,15 @@ def _quantile_function(name: str, whole: int, *, skips_nan: bool) -> Callable[..
     numpys = getattr(np, name)
 
     def on_gpu(a: ndarray, q: Any, axis: Any, method: str, keepdims: bool, weights: Any) -> Any:
+        slices = _Slices(a, axis, keepdims)
+        if weights is None:  # first, so that the GPU sorts while the rest is recorded
+            ordered = sort_rows(slices.of(a), nan_may_lead=not skips_nan)
         # On one element, NumPy checks the arguments, and shows the result's dtype and q's shape.
         one_weight = None if weights is None else np.ones(1)
         trial = numpys(np.zeros(1, a.dtype), q, method=method, weights=one_weight)
         parts = np.ravel(q) if whole == 1 else np.ravel(q) / whole
         levels = asarray(parts, None if parts.dtype.kind == "f" else np.int64, a.device)
-        slices = _Slices(a, axis, keepdims)
         if weights is None:
-            ordered = sort_rows(slices.of(a))
             result = _estimate(ordered, _count(ordered, skips_nan), levels, method, trial.dtype)
         else:
             amounts = slices.of(broadcast_to(aligned_weights(weights, a.shape, axis), a.shape))

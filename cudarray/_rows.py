@@ -74,11 +74,11 @@ def _radix_sort_integers(rows: ndarray) -> ndarray:
     return _core.asarray(distances.astype(rows.dtype) + least)
 
 
-def _radix_sort_floats(rows: ndarray) -> ndarray:
+def _radix_sort_floats(rows: ndarray, nan_may_lead: bool) -> ndarray:
     keys = dense(rows, np.promote_types(rows.dtype, np.float32))
     result: ndarray = _core.radix_sort(keys, 0, 8 * keys.itemsize)
     # CUB puts a NaN first if its sign is set. To look costs a wait, and to prevent it a pass.
-    if np.isnan(result[..., 0].to_numpy()).any():
+    if not nan_may_lead and np.isnan(result[..., 0].to_numpy()).any():
         misplaced = (isnan(result) & signbit(result)).sum(axis=-1, keepdims=True)
         length = rows.shape[-1]
         result = pick(result, (_core.positions(length, rows.device) + misplaced) % length)
@@ -113,14 +113,15 @@ def sort_by_keys(keys: ndarray, limit: int, rows: ndarray) -> tuple[ndarray, nda
     return keys, words.view(np.uint64).astype(_unsigned(rows), copy=False).view(rows.dtype)[:, None]
 
 
-def sort_rows(a: ndarray) -> ndarray:
+def sort_rows(a: ndarray, *, nan_may_lead: bool = False) -> ndarray:
+    """With `nan_may_lead`, NaN may end up at either end of a row, which spares a wait."""
     rows = dense(a)
     if suit_host(rows):
         result: ndarray = by_numpy(np.sort, rows)
     elif not _suits_radix(rows):
         result = _core.merge_sort(rows, False)
     elif rows.dtype.kind == "f":
-        result = _radix_sort_floats(rows)
+        result = _radix_sort_floats(rows, nan_may_lead)
     else:
         result = _radix_sort_integers(rows)
     return result.astype(a.dtype, copy=False)

@@ -94,6 +94,17 @@ def test_radix_sort_of_a_view_without_nan(radix):
 
 
 @on_gpu
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.parametrize("name", ["median", "nanmedian", "quantile", "nanquantile"])
+def test_quantiles_of_long_rows_with_nan_of_either_sign(radix, name):
+    a = sample((4, 1001))
+    a[1, 7] = a[3, 9] = np.nan
+    a[2, 5] = a[3, 2] = -np.nan
+    levels = [[0, 0.3, 1]] if "quantile" in name else []
+    check(lambda xp, a: getattr(xp, name)(a, *levels, axis=1), a, raises=False)
+
+
+@on_gpu
 @pytest.mark.parametrize("dtype", [np.int8, np.float16])
 def test_a_long_row(dtype):
     length = _rows.RADIX_LENGTH_PER_BYTE * np.dtype(dtype).itemsize + 1
