@@ -397,7 +397,7 @@ class ufunc:
     @property
     def types(self) -> list[str]: ...
     def accumulate(
-        self, array: Any, /, axis: Any = 0, dtype: DTypeLike | None = None, out: Any = None
+        self, array: Any, axis: Any = 0, dtype: DTypeLike | None = None, out: Any = None
     ) -> _Result: ...
     def at(self, a: Any, indices: Any, b: Any = None, /) -> None: ...
     def outer(self, a: Any, b: Any, /, **kwargs: Any) -> _Result: ...
@@ -405,7 +405,6 @@ class ufunc:
     def reduceat(
         self,
         array: Any,
-        /,
         indices: Any,
         axis: Any = 0,
         dtype: DTypeLike | None = None,
