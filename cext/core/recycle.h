@@ -40,3 +40,9 @@ static inline void recycler_give(Recycler *recycler, int size, void *object)
     recycler->first[size] = object;
     recycler->count[size]++;
 }
+
+static inline void recycler_clear(Recycler *recycler, int size)
+{
+    while (recycler->first[size])
+        PyMem_Free(recycler_take(recycler, size, 0));
+}

@@ -2,6 +2,10 @@
 
 #include <sys/mman.h>
 
+#include "core/recycle.h"
+
+#define RECYCLED_FROM KIB
+#define RECYCLED_UP_TO (32 * KIB)
 #define MAPPED_FROM (256 * KIB)
 #define SPARSE_FROM (8 * MIB)
 #define MOST_SPARE_BYTES (512 * MIB)
@@ -19,6 +23,32 @@ typedef struct {
 static Mapping spares[MOST_SPARES];
 static int spare_count;
 static int64_t spare_bytes;
+
+/* Likewise small buffers, which malloc hands back to the system when many are freed at once. Each
+ * list holds one size, until another size wants it. */
+static Recycler recycler;
+static int64_t recycled_bytes[RECYCLED_SIZES];
+
+static int list_for(int64_t bytes)
+{
+    return (int)(bytes / CACHE_LINE % RECYCLED_SIZES);
+}
+
+static char *allocate_small(int64_t bytes)
+{
+    int list = list_for(bytes);
+    bool is_listed = recycled_bytes[list] == bytes;
+    return is_listed ? recycler_take(&recycler, list, bytes) : PyMem_Malloc(bytes);
+}
+
+static void recycle(char *data, int64_t bytes)
+{
+    int list = list_for(bytes);
+    if (recycled_bytes[list] != bytes)
+        recycler_clear(&recycler, list);
+    recycled_bytes[list] = bytes;
+    recycler_give(&recycler, list, data);
+}
 
 bool host_is_sparse(int64_t bytes, Device device)
 {
@@ -60,7 +90,7 @@ static char *map(int64_t bytes, bool sparse)
 char *host_allocate(int64_t bytes, Device device)
 {
     char *data =
-        bytes < MAPPED_FROM ? PyMem_Malloc(bytes) : map(bytes, host_is_sparse(bytes, device));
+        bytes < MAPPED_FROM ? allocate_small(bytes) : map(bytes, host_is_sparse(bytes, device));
     if (!data)
         PyErr_Format(PyExc_MemoryError, "could not allocate %lld bytes of host memory",
                      (long long)bytes);
@@ -69,7 +99,9 @@ char *host_allocate(int64_t bytes, Device device)
 
 void host_free(char *data, int64_t bytes, Device device)
 {
-    if (bytes < MAPPED_FROM) {
+    if (bytes >= RECYCLED_FROM && bytes <= RECYCLED_UP_TO) {
+        recycle(data, bytes);
+    } else if (bytes < MAPPED_FROM) {
         PyMem_Free(data);
     } else if (bytes > MOST_SPARE_BYTES || host_is_sparse(bytes, device)) {
         munmap(data, bytes);
