@@ -150,9 +150,8 @@ def test_cpu_device_has_nothing_to_move():
 
 
 @on_gpu
-@pytest.mark.parametrize("size", [MIB // 2 + 3, 16 * MIB + 3])
-def test_staged_copies_with_a_short_last_piece(size):
-    x = counting(size)
+def test_staged_copies_with_a_short_last_piece():
+    x = counting(4 * MIB + 3)
     assert np.array_equal(on_device(x).to_numpy(), x)
 
 

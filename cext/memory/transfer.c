@@ -9,9 +9,7 @@
 #include "core/pool.h"
 #include "driver/driver.h"
 
-#define SMALL_PIECE (1 * MIB)
-#define LARGE_PIECE (2 * MIB)
-#define LARGE_PIECES_FROM (64 * MIB)
+#define PIECE (1 * MIB)
 #define STAGED_FROM (2 * MIB)
 #define BLOCKING_UPLOAD_FROM (64 * KIB)
 
@@ -33,7 +31,6 @@ typedef struct {
     char *host;
     CUdeviceptr device;
     int64_t bytes;
-    int64_t piece; /* the bytes that a stage takes at a time */
     int64_t share; /* the bytes of each task */
     atomic_int error;
 } StagedCopy;
@@ -42,13 +39,13 @@ static int create_stages(void)
 {
     static char *pinned;
     int lanes = Py_MIN(pool_size, MOST_LANES);
-    int64_t bytes = LARGE_PIECE * BUFFERS_PER_LANE * lanes;
     if (!pinned &&
-        driver_check(driver.cuMemHostAlloc((void **)&pinned, bytes, 0), "pin host memory") < 0)
+        driver_check(driver.cuMemHostAlloc((void **)&pinned, PIECE * BUFFERS_PER_LANE * lanes, 0),
+                     "pin host memory") < 0)
         return -1;
     for (int i = 0; i < lanes * BUFFERS_PER_LANE; i++) {
         Stage *stage = &stages[i / BUFFERS_PER_LANE][i % BUFFERS_PER_LANE];
-        stage->data = pinned + i * LARGE_PIECE;
+        stage->data = pinned + i * PIECE;
         if (!stage->copied &&
             driver_check(driver.cuEventCreate(&stage->copied, CU_EVENT_DISABLE_TIMING),
                          "create an event") < 0)
@@ -58,28 +55,18 @@ static int create_stages(void)
     return 0;
 }
 
-/* Small pieces reach the GPU sooner if they are streamed past the caches. In a copy that outgrows
- * those, plain stores to large pieces are faster. */
-static void fill_stage(const StagedCopy *copy, const Stage *stage, int64_t start, int64_t length)
-{
-    if (copy->piece == LARGE_PIECE) {
-        memcpy(stage->data, copy->host + start, length);
-        return;
-    }
-    copy_stream(stage->data, copy->host + start, length);
-    copy_end_streams();
-}
-
 static CUresult upload_share(const StagedCopy *copy, Range share, const Stage *lane)
 {
     CUresult result = CUDA_SUCCESS;
-    for (int64_t start = share.start; start < share.end && !result; start += copy->piece) {
-        const Stage *stage = &lane[start / copy->piece % BUFFERS_PER_LANE];
-        int64_t length = min64(copy->piece, share.end - start);
+    for (int64_t start = share.start; start < share.end && !result; start += PIECE) {
+        const Stage *stage = &lane[start / PIECE % BUFFERS_PER_LANE];
+        int64_t length = min64(PIECE, share.end - start);
         result = driver.cuEventSynchronize(stage->copied);
         if (result)
             break;
-        fill_stage(copy, stage, start, length);
+        /* Only the GPU reads a stage, so it is kept out of the caches. */
+        copy_stream(stage->data, copy->host + start, length);
+        copy_end_streams();
         result = driver.cuMemcpyHtoDAsync(copy->device + start, stage->data, length, NULL);
         if (!result)
             result = driver.cuEventRecord(stage->copied, NULL);
@@ -91,22 +78,22 @@ static CUresult request_piece(const StagedCopy *copy, int64_t start, int64_t end
 {
     if (start >= end)
         return CUDA_SUCCESS;
-    const Stage *stage = &lane[start / copy->piece % BUFFERS_PER_LANE];
+    const Stage *stage = &lane[start / PIECE % BUFFERS_PER_LANE];
     CUresult result = driver.cuMemcpyDtoHAsync(stage->data, copy->device + start,
-                                               min64(copy->piece, end - start), NULL);
+                                               min64(PIECE, end - start), NULL);
     return result ? result : driver.cuEventRecord(stage->copied, NULL);
 }
 
 static CUresult download_share(const StagedCopy *copy, Range share, const Stage *lane)
 {
     CUresult result = request_piece(copy, share.start, share.end, lane);
-    for (int64_t start = share.start; start < share.end && !result; start += copy->piece) {
-        const Stage *stage = &lane[start / copy->piece % BUFFERS_PER_LANE];
-        result = request_piece(copy, start + copy->piece, share.end, lane);
+    for (int64_t start = share.start; start < share.end && !result; start += PIECE) {
+        const Stage *stage = &lane[start / PIECE % BUFFERS_PER_LANE];
+        result = request_piece(copy, start + PIECE, share.end, lane);
         if (!result)
             result = driver.cuEventSynchronize(stage->copied);
         if (!result)
-            memcpy(copy->host + start, stage->data, min64(copy->piece, share.end - start));
+            memcpy(copy->host + start, stage->data, min64(PIECE, share.end - start));
     }
     return result;
 }
@@ -126,9 +113,8 @@ static void copy_share(void *context, int64_t task, int worker)
 
 static CUresult copy_staged(Side to, char *host, CUdeviceptr device, int64_t bytes)
 {
-    int64_t piece = bytes >= LARGE_PIECES_FROM ? LARGE_PIECE : SMALL_PIECE;
-    int64_t share = round_up(ceil_divide(bytes, 2 * (int64_t)lane_count), piece);
-    StagedCopy copy = {.to = to, .device = device, .bytes = bytes, .piece = piece, .share = share};
+    int64_t share = round_up(ceil_divide(bytes, 2 * (int64_t)lane_count), PIECE);
+    StagedCopy copy = {.to = to, .device = device, .bytes = bytes, .share = share};
     copy.host = host;
     pool_run(copy_share, &copy, ceil_divide(bytes, share), lane_count);
     return (CUresult)copy.error;
