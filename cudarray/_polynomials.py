@@ -1,5 +1,6 @@
 """Polynomials over many points. Arithmetic on their few coefficients is left to the fallback."""
 
+import itertools
 import operator
 import warnings
 from typing import Any
@@ -9,6 +10,7 @@ import numpy as np
 import cudarray
 from cudarray import _core
 from cudarray._core import asarray, ndarray, positions, where
+from cudarray._creation import ones_like
 from cudarray._fallback import fallback, host_copy
 from cudarray._tools import device_of, operands
 from cudarray._ufuncs import sqrt
@@ -32,9 +34,12 @@ def vander(x: Any, N: int | None = None, increasing: bool = False) -> Any:
     x = asarray(x)
     if x.ndim != 1:
         raise ValueError(f"vander takes a vector, not an array of shape {x.shape}")
-    exponents = positions(x.size if N is None else operator.index(N), x.device)
+    count = x.size if N is None else operator.index(N)
     column = x.astype(np.promote_types(x.dtype, int))[:, None]
-    powers = where(exponents == 0, 1, column).cumprod(1)
+    if 1 < count <= _core.MOST_PENDING_PIECES:  # so few columns are made in one pass
+        columns = [ones_like(column), *itertools.accumulate([column] * (count - 1), operator.mul)]
+        return _core.join(tuple(columns if increasing else reversed(columns)), 1, False)
+    powers = where(positions(count, x.device) == 0, 1, column).cumprod(1)
     return powers if increasing else powers[:, ::-1].copy()
 
 

@@ -93,3 +93,12 @@ def test_polyfit_warns_of_too_few_points():
 @pytest.mark.filterwarnings("ignore::cudarray.FallbackWarning")
 def test_bad_input(body):
     check(body, sample((2, 3)), raises=(TypeError, ValueError))
+
+
+@pytest.mark.parametrize("dtype", [np.bool, np.int8, np.float32, np.complex128])
+@pytest.mark.parametrize("columns", [0, 1, 2, 9, 10, None])
+def test_vander(dtype, columns):
+    def both_ways(xp, x):
+        return xp.vander(x, columns), xp.vander(x, columns, increasing=True), xp.vander(x[:0], 3)
+
+    check(both_ways, sample(6, dtype), raises=False)
