@@ -14,17 +14,24 @@ enum {
     SHORTEST_LONE_ROW = 4 * BLOCK_THREADS,
     PLENTY_OF_ROWS = 64 * 1024,
     THREADS_PER_MULTIPROCESSOR = 1536,
+    MANY_WAVES = 16,
     UNSPLIT_TILES = 6 /* a block takes this many tiles sooner than it could meet other blocks */
 };
 
 /* Leaves room for the tiles that overhang the end of a row. */
 #define NARROW_LIMIT (INT32_MAX - 64 * MIB)
 
-/* With a thread for each element, large tiles gain nothing, and small ones compile sooner. */
+/* How many times the GPU would be filled, with a thread for each element. */
+static int64_t count_waves(const Program *program)
+{
+    return ceil_divide(program_extent(program, 0, program->axis_count),
+                       (int64_t)THREADS_PER_MULTIPROCESSOR * driver.multiprocessors);
+}
+
+/* Large tiles gain nothing then, and small ones compile sooner. */
 static bool is_small(const Program *program)
 {
-    return program_extent(program, 0, program->axis_count) <=
-           (int64_t)THREADS_PER_MULTIPROCESSOR * driver.multiprocessors;
+    return count_waves(program) <= 1;
 }
 
 /* Too little to give each multiprocessor a block, so all that counts is one thread's time. */
@@ -155,7 +162,9 @@ static void tile_map(Tiling *tiling, Program *program)
         }
     }
     Traffic traffic = measure_traffic(program, tiling->first_inner);
-    choose_packs(tiling, program, traffic, tile_elements(program, traffic, 32, TILE_COST));
+    /* A tile's elements share their setup, but dear tiles make a slow last wave. */
+    int most_cost = count_waves(program) >= MANY_WAVES ? 2 * TILE_COST : TILE_COST;
+    choose_packs(tiling, program, traffic, tile_elements(program, traffic, 32, most_cost));
     if (tiling->vector == 1 && tiling->unroll > 8)
         tiling->unroll = 8;
 }
