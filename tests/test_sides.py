@@ -397,3 +397,17 @@ def test_a_widely_scattered_write_stays_where_the_array_is():
     assert on_host.residency == (on_host.nbytes, 0)
     assert on_both.residency.device == on_both.nbytes
     assert on_host.sum() == on_both.sum() == 7 * 600
+
+
+@pytest.mark.devices("cuda")
+@pytest.mark.parametrize("is_uploaded", [False, True])
+def test_many_small_arrays_share_a_launch_if_they_need_no_upload(is_uploaded):
+    x = np.arange(1000.0)
+    shared, *many = (ca.from_numpy(x + i) for i in range(17))
+    for a in [shared, *many] if is_uploaded else []:
+        a.upload()
+    with moves():
+        sums = [a + shared for a in many]
+        ca.synchronize()
+    assert sums[3].residency == ((0, x.nbytes) if is_uploaded else (x.nbytes, 0))
+    assert_same(sums[3], 2 * x + 4)

@@ -46,7 +46,7 @@ static bool has_earned_measuring(Node *block, int64_t count)
 {
     Known *known = node_known(block);
     if (known->checked >= CHECKS_BEFORE_MEASURING * (block->size + ELEMENTS_IN_A_WAIT))
-        return block->block->data[SIDE_DEVICE] && block->block->stale[SIDE_DEVICE].count == 0;
+        return block_is_on_device(block->block);
     known->checked += count + ELEMENTS_IN_A_WAIT;
     return false;
 }

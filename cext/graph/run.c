@@ -7,7 +7,8 @@
 #include "memory/mirror.h"
 
 enum {
-    HOST_WORK_FACTOR = 12, /* elements times cost, for each element that `host_below` allows */
+    HOST_WORK_FACTOR = 12,   /* elements times cost, for each element that `host_below` allows */
+    HOST_TRAFFIC_FACTOR = 6, /* likewise, elements times buffers */
     ELEMENTS_FOR_A_RUN = 8,
     INTERRUPTED_FROM = 1 << 15 /* elements, beside which looking for Ctrl-C costs nothing */
 };
@@ -53,10 +54,24 @@ static bool scatters_over_device_memory(const Program *program, const Instructio
            access_footprint(program, store).runs.count * ELEMENTS_FOR_A_RUN > host_below;
 }
 
+static bool has_inputs_on_device(const Program *program)
+{
+    for (int slot = 0; slot < program->buffer_count; slot++) {
+        const Node *node = program->buffers[slot].owner;
+        if (node->kind == NODE_BLOCK && !block_is_on_device(node->block))
+            return false;
+    }
+    return true;
+}
+
 static bool suits_host(const Program *program, uint64_t assumed_pass)
 {
     int64_t elements = program_extent(program, 0, program->axis_count);
     if (elements >= host_below || elements * program_cost(program) / HOST_WORK_FACTOR > host_below)
+        return false;
+    /* Many arrays outgrow the host's caches, and share the cost of one launch. */
+    if (elements * program->buffer_count / HOST_TRAFFIC_FACTOR > host_below &&
+        has_inputs_on_device(program))
         return false;
     for (int i = 0; i < program->instruction_count; i++) {
         const Instruction *instruction = &program->instructions[i];

@@ -36,6 +36,12 @@ static inline Side other_side(Side side)
     return side == SIDE_HOST ? SIDE_DEVICE : SIDE_HOST;
 }
 
+/* Whether the device has all of it, up to date. */
+static inline bool block_is_on_device(const Block *block)
+{
+    return block->data[SIDE_DEVICE] && block->stale[SIDE_DEVICE].count == 0;
+}
+
 Block *block_new(Device device, int64_t size);
 
 /* A block over someone else's memory, exported on that side for good. */
