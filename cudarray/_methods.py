@@ -8,6 +8,7 @@ import numpy as np
 
 from cudarray._core import asarray, full, generic, ndarray
 from cudarray._fallback import fallback, host_copy
+from cudarray._small_work import by_numpy
 from cudarray._tools import attribute, method, scalar_if_0d
 
 
@@ -39,9 +40,11 @@ def tolist(self: generic) -> Any:
 @method(generic)
 def tobytes(self: generic, order: Any = "C") -> bytes:
     """The bytes of the elements, in the given order."""
-    if order in ("A", "a"):  # the copy may be contiguous where this view is not
-        order = "F" if asarray(self)._is_contiguous("F") else "C"
-    return self.to_numpy().tobytes(order)
+    a = asarray(self)
+    if order in ("A", "a"):  # a host copy may be contiguous where this view is not
+        order = "F" if a._is_contiguous("F") else "C"
+    result: bytes = by_numpy(np.ndarray.tobytes, a, order)
+    return result
 
 
 @method(generic)

@@ -19,6 +19,7 @@ def assign(target, key, value):
 
 @bodies(
     lambda xp, a: [a.tolist(), a[0, 0].tolist(), [a.tobytes(order) for order in "CFA"]],
+    lambda xp, a: [a[0, 0].tobytes(), a[:0].tobytes(), a[::-1, ::2].tobytes(), a.T.tobytes("A")],
     lambda xp, a: [[b.flags[key] for key in FLAGS] for b in (a, a.T, a[:1], a[:, 0], a[0, 0])],
     lambda xp, a: [a[1, 1] in a, 1234 in a, a[0] in a],
     lambda xp, a: [a.fill(1), a[1].fill(a[0, 0])],
