@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cudarray._core import asarray, full, generic, ndarray
-from cudarray._fallback import fallback, host_copy
-from cudarray._small_work import by_numpy
+from cudarray._fallback import fallback, host_copy, on_host
 from cudarray._tools import attribute, method, scalar_if_0d
+
+_DEAR_TO_COPY = 1 << 18  # bytes
 
 
 class Residency(NamedTuple):
@@ -40,11 +41,12 @@ def tolist(self: generic) -> Any:
 @method(generic)
 def tobytes(self: generic, order: Any = "C") -> bytes:
     """The bytes of the elements, in the given order."""
-    a = asarray(self)
-    if order in ("A", "a"):  # a host copy may be contiguous where this view is not
-        order = "F" if a._is_contiguous("F") else "C"
-    result: bytes = by_numpy(np.ndarray.tobytes, a, order)
-    return result
+    if self.device == "cpu" and self.nbytes >= _DEAR_TO_COPY:
+        result: bytes = on_host(np.ndarray.tobytes, self, order)
+        return result
+    if order in ("A", "a"):  # the copy may be contiguous where this view is not
+        order = "F" if asarray(self)._is_contiguous("F") else "C"
+    return self.to_numpy().tobytes(order)
 
 
 @method(generic)

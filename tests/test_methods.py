@@ -136,3 +136,11 @@ def test_frombuffer_shares_what_can_change():
     check(lambda xp: xp.frombuffer(b"\0\1\0\2", ">i2"), raises=False)
     check(lambda xp: xp.frombuffer(b"ab", np.uint8).fill(0), raises=ValueError)
     assert io.BytesIO(a.data).read() == b"\2\2\2"
+
+
+@pytest.mark.parametrize("order", "CFA")
+def test_the_bytes_of_a_large_array(order):
+    def bytes_of(xp, a):
+        return [view.tobytes(order) for view in (a, a.T, a.T[::-1, ::2], a + 1)]
+
+    check(bytes_of, sample((300, 300)), raises=False)
