@@ -134,6 +134,16 @@ int parse_integers(PyObject *object, int64_t *values)
     return parsed.len;
 }
 
+PyObject *numpy_array_like(DType dtype, const Layout *layout, void *first)
+{
+    int64_t strides[MAX_DIMS];
+    for (int axis = 0; axis < layout->ndim; axis++)
+        strides[axis] = layout->strides[axis] * itemsize(dtype);
+    PyArray_Descr *descriptor = (PyArray_Descr *)Py_NewRef(descriptor_of(dtype));
+    return PyArray_NewFromDescr(&PyArray_Type, descriptor, layout->ndim, layout->shape, strides,
+                                first, 0, NULL);
+}
+
 PyObject *import_attribute(const char *module_name, const char *name)
 {
     PyObject *module = PyImport_ImportModule(module_name);

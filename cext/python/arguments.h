@@ -56,5 +56,9 @@ int parse_axes(PyObject *object, int ndim, uint64_t *axes);
 
 PyObject *tuple_of_integers(const int64_t *values, int count, int64_t factor);
 
+/* A NumPy array with the shape and strides of `layout`: a read-only one whose first element is at
+ * `first`, or with NULL a new one, for which the layout is dense. */
+PyObject *numpy_array_like(DType dtype, const Layout *layout, void *first);
+
 /* A new reference. */
 PyObject *import_attribute(const char *module_name, const char *name);

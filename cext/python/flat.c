@@ -44,14 +44,10 @@ static Py_ssize_t flat_length(FlatElements *self)
 static Array *view_at(FlatElements *self, int64_t index)
 {
     const View *view = &self->base->view;
-    if (check_index(&index, flat_length(self), NONE) < 0)
-        return NULL;
     LOCAL_LAYOUT(element);
     element.offset = view->layout.offset;
-    for (int axis = view->layout.ndim - 1; axis >= 0; axis--) {
-        element.offset += index % view->layout.shape[axis] * view->layout.strides[axis];
-        index /= view->layout.shape[axis];
-    }
+    if (offset_of_flat_position(&view->layout, index, &element.offset) < 0)
+        return NULL;
     return (Array *)array_view(self->base, view->dtype, &element);
 }
 

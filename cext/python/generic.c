@@ -141,17 +141,6 @@ static int to_bool(PyObject *self)
     return truth;
 }
 
-static int offset_of_flat_position(const Layout *layout, int64_t position, int64_t *offset)
-{
-    if (check_index(&position, layout_size(layout), NONE) < 0)
-        return -1;
-    for (int axis = layout->ndim - 1; axis >= 0; axis--) {
-        *offset += position % layout->shape[axis] * layout->strides[axis];
-        position /= layout->shape[axis];
-    }
-    return 0;
-}
-
 static PyObject *item(PyObject *self, PyObject *args)
 {
     const Layout *layout = layout_of(self);

@@ -29,6 +29,17 @@ int check_index(int64_t *index, int64_t extent, int axis)
     return -1;
 }
 
+int offset_of_flat_position(const Layout *layout, int64_t position, int64_t *offset)
+{
+    if (check_index(&position, layout_size(layout), NONE) < 0)
+        return -1;
+    for (int axis = layout->ndim - 1; axis >= 0; axis--) {
+        *offset += position % layout->shape[axis] * layout->strides[axis];
+        position /= layout->shape[axis];
+    }
+    return 0;
+}
+
 bool is_integer_key(PyObject *key)
 {
     if (PyLong_CheckExact(key))

@@ -6,6 +6,9 @@
 /* Counts a negative index from the end, or raises IndexError. `axis` is NONE for a flat index. */
 int check_index(int64_t *index, int64_t extent, int axis);
 
+/* Adds to `offset` that of the element at `position` in row-major order, or raises IndexError. */
+int offset_of_flat_position(const Layout *layout, int64_t position, int64_t *offset);
+
 /* Whether the key picks one position. A boolean or a 0-d array does not. */
 bool is_integer_key(PyObject *key);
 

@@ -1,4 +1,4 @@
-/* Whether two arrays share memory. Nothing is computed or moved to find out. */
+/* Whether two arrays share memory. For two of ours, nothing is computed or moved. */
 #include "python/array.h"
 #include "python/topic.h"
 
@@ -27,14 +27,8 @@ static Range span_of(const View *view, uintptr_t origin)
 /* A NumPy array that lies as the view does. It must never be read. */
 static PyObject *stand_in(const View *view, uintptr_t origin)
 {
-    const Layout *layout = &view->layout;
-    int64_t strides[MAX_DIMS];
-    for (int axis = 0; axis < layout->ndim; axis++)
-        strides[axis] = layout->strides[axis] * itemsize(view->dtype);
-    void *first = (void *)(origin + layout->offset * itemsize(view->dtype));
-    return PyArray_NewFromDescr(&PyArray_Type,
-                                (PyArray_Descr *)Py_NewRef(descriptor_of(view->dtype)),
-                                layout->ndim, layout->shape, strides, first, 0, NULL);
+    void *first = (void *)(origin + view->layout.offset * itemsize(view->dtype));
+    return numpy_array_like(view->dtype, &view->layout, first);
 }
 
 static PyObject *test_views(PyObject *test, const View *a, const View *b, PyObject *max_work)

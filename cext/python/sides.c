@@ -25,11 +25,7 @@ PyObject *array_to_numpy(const Array *array)
     LOCAL_LAYOUT(layout);
     layout_copy(&layout, model);
     layout_make_dense_like(&layout, &model, 1);
-    for (int axis = 0; axis < layout.ndim; axis++)
-        layout.strides[axis] *= itemsize(array->view.dtype);
-    PyArray_Descr *descriptor = (PyArray_Descr *)Py_NewRef(descriptor_of(array->view.dtype));
-    PyObject *host = PyArray_NewFromDescr(&PyArray_Type, descriptor, layout.ndim, layout.shape,
-                                          layout.strides, NULL, 0, NULL);
+    PyObject *host = numpy_array_like(array->view.dtype, &layout, NULL);
     if (host && fill_numpy(array, (PyArrayObject *)host) < 0)
         Py_CLEAR(host);
     return host;
