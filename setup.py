@@ -35,6 +35,7 @@ C_FLAGS = [
     "-fwrapv",
     "-fPIC",
     "-fno-plt",
+    "-falign-loops=32",  # a short loop that straddles two cache lines can run at half speed
     "-flto=auto",  # a call from Python crosses many small functions in many files
     "-fvisibility=hidden",
     "-pthread",
