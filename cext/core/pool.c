@@ -15,8 +15,16 @@ enum {
 
 int pool_size = 1;
 
-/* One job at a time: the gate admits a single caller. `lock` guards all but `next_task`, and
- * reading `active`. */
+/* The tasks that are one worker's to start on. It meets the same memory in job after job, and finds
+ * it in its own cache. */
+typedef struct {
+    _Alignas(CACHE_LINE) atomic_int_fast64_t next;
+    int64_t end;
+} Stretch;
+
+static Stretch stretches[MAX_WORKERS];
+
+/* One job at a time: the gate admits a single caller. `lock` guards all but reading `active`. */
 typedef struct {
     pthread_mutex_t lock;
     pthread_cond_t seat_offered;
@@ -26,8 +34,7 @@ typedef struct {
     atomic_int active;
     Task task;
     void *context;
-    int64_t count;
-    atomic_int_fast64_t next_task;
+    int workers;
 } Pool;
 
 #define EMPTY_POOL                                                                                 \
@@ -38,10 +45,24 @@ typedef struct {
 
 static Pool pool = EMPTY_POOL;
 
+/* Runs a task from the worker's stretch, or else from another's. Returns whether one was left. */
+static bool take_task(int worker)
+{
+    for (int i = 0; i < pool.workers; i++) {
+        Stretch *stretch = &stretches[(worker + i) % pool.workers];
+        int64_t task = stretch->next < stretch->end ? stretch->next++ : stretch->end;
+        if (task < stretch->end) {
+            pool.task(pool.context, task, worker);
+            return true;
+        }
+    }
+    return false;
+}
+
 static void take_tasks(int worker)
 {
-    for (int64_t task = pool.next_task++; task < pool.count; task = pool.next_task++)
-        pool.task(pool.context, task, worker);
+    while (take_task(worker))
+        continue;
 }
 
 static void *help(void *Py_UNUSED(argument))
@@ -78,16 +99,20 @@ static void start_helpers(int wanted)
 
 static void start_job(Task task, void *context, int64_t count, int workers)
 {
-    int helpers = (int)min64(min64(workers, pool_size), count) - 1;
+    workers = (int)clamp64(count, 1, min64(workers, pool_size));
+    int helpers = workers - 1;
     if (pool.threads < helpers)
         start_helpers(helpers);
 
     pthread_mutex_lock(&pool.lock);
     pool.task = task;
     pool.context = context;
-    pool.count = count;
-    pool.next_task = 0;
-    pool.seats = Py_MAX(helpers, 0);
+    pool.workers = workers;
+    for (int i = 0; i < workers; i++) {
+        stretches[i].next = count * i / workers;
+        stretches[i].end = count * (i + 1) / workers;
+    }
+    pool.seats = helpers;
     for (int i = 0; i < helpers; i++)
         pthread_cond_signal(&pool.seat_offered);
     pthread_mutex_unlock(&pool.lock);
@@ -96,7 +121,8 @@ static void start_job(Task task, void *context, int64_t count, int workers)
 /* Waits for the tasks that have begun, and drops the others. */
 static void end_job(void)
 {
-    pool.next_task = pool.count;
+    for (int i = 0; i < pool.workers; i++)
+        stretches[i].next = stretches[i].end;
     /* They are nearly done, and a thread that sleeps wakes late and with cold caches. */
     for (int i = 0; i < YIELDS_BEFORE_SLEEP && pool.active > 0; i++)
         sched_yield();
@@ -122,8 +148,7 @@ int pool_run_interruptibly(Task task, void *context, int64_t count, int workers)
     start_job(task, context, count, workers);
     int status = 0;
     int64_t checked_at = milliseconds_now();
-    for (int64_t next = pool.next_task++; next < count && status == 0; next = pool.next_task++) {
-        task(context, next, 0);
+    while (status == 0 && take_task(0)) {
         if (milliseconds_now() - checked_at >= INTERRUPT_CHECK_MILLISECONDS) {
             status = gate_check_interrupt(thread);
             checked_at = milliseconds_now();

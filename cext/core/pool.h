@@ -13,7 +13,7 @@ typedef void (*Task)(void *context, int64_t task, int worker);
 /* How many threads may work at once, the caller included. */
 extern int pool_size;
 
-/* Runs tasks 0 to `count` - 1 on at most `workers` threads, with the GIL released. */
+/* Runs tasks 0 to `count` - 1 in any order on at most `workers` threads, with the GIL released. */
 void pool_run(Task task, void *context, int64_t count, int workers);
 
 /* Likewise, but at Ctrl-C it leaves the remaining tasks undone and raises KeyboardInterrupt. */

@@ -38,6 +38,7 @@ typedef struct {
     /* With several pieces: */
     char *partials;                       /* the reducers' states of each task */
     atomic_int last_pieces[ENOUGH_TASKS]; /* of each group; those after it change nothing */
+    atomic_int pieces_begun;
 } Job;
 
 /* Grown as needed and kept, since small programs cannot afford an allocation. */
@@ -111,6 +112,8 @@ static void run_piece(void *context, int64_t task, int thread)
 {
     Job *job = context;
     Worker *worker = &job->workers[thread];
+    if (job->schedule->may_settle) /* all threads look at the earliest pieces first */
+        task = job->pieces_begun++;
     int64_t group = task / job->pieces;
     int piece = (int)(task % job->pieces);
     if (piece > job->last_pieces[group])
@@ -219,6 +222,7 @@ static void plan_tasks(Job *job, int64_t rows, int64_t row_length)
         int64_t pieces = clamp64(group_size / TASK_ELEMENTS, 1, ENOUGH_TASKS * 2L / groups);
         job->spans_per_piece = ceil_divide(job->spans.count, pieces);
         job->pieces = ceil_divide(job->spans.count, job->spans_per_piece);
+        atomic_init(&job->pieces_begun, 0);
         for (int64_t group = 0; group < groups; group++)
             atomic_init(&job->last_pieces[group], (int)job->pieces - 1);
     }
