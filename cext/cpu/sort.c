@@ -5,13 +5,13 @@
 #include "cpu/share.h"
 
 enum {
-
     MOST_BUCKET_BITS = 11,
     MOST_BUCKETS = 1 << MOST_BUCKET_BITS,
     LONGEST_RANKED = 64,
     RANKED_IN_STEP = 16,
     LONGEST_INSERTED = 12,
-    SCRATCH_WORDS_PER_ELEMENT = 3
+    SCRATCH_WORDS_PER_ELEMENT = 3,
+    GAP_WORDS = 512 /* a page, so that no worker's cache fetches the scratch of the next */
 };
 
 typedef struct {
@@ -168,10 +168,15 @@ static void sort_span(const Span *span)
     }
 }
 
+static int64_t words_per_worker(const Argsort *sort)
+{
+    return sort->length * SCRATCH_WORDS_PER_ELEMENT + GAP_WORDS;
+}
+
 static Span read_row(const Argsort *sort, int64_t row, int worker)
 {
     int64_t length = sort->length;
-    int64_t *scratch = sort->scratch + worker * length * SCRATCH_WORDS_PER_ELEMENT;
+    int64_t *scratch = sort->scratch + worker * words_per_worker(sort);
     int64_t *result = sort->indices + row * length;
     Span span = {{scratch, scratch + length}, {scratch + 2 * length, result}, result, length};
     read_keys(span.pairs.keys, sort->dtype, sort->input + row * length * itemsize(sort->dtype),
@@ -229,7 +234,7 @@ static bool uses_one_worker(const Argsort *sort)
 
 int64_t argsort_scratch_words(const Argsort *sort)
 {
-    return (uses_one_worker(sort) ? 1 : pool_size) * sort->length * SCRATCH_WORDS_PER_ELEMENT;
+    return (uses_one_worker(sort) ? 1 : pool_size) * words_per_worker(sort);
 }
 
 void cpu_argsort(const Argsort *sort)
