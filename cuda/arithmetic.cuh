@@ -90,17 +90,29 @@ template <class T> T remainder(T a, T b)
     return needs_flooring(rest, b) ? T(rest + b) : rest;
 }
 
+// NumPy's steps, whose roundings show in a large quotient.
+template <class T> T floor_divide_by_remainder(T a, T b)
+{
+    if (b == 0)
+        return a / b;
+    T rest = fmod(a, b);
+    T quotient = (a - rest) / b - T(needs_flooring(rest, b));
+    if (quotient == 0)
+        return copysign(T(0), a / b);
+    T whole = floor(quotient);
+    return quotient - whole > T(0.5) ? whole + 1 : whole;
+}
+
 template <class T> T floor_divide(T a, T b)
 {
     if constexpr (is_float<T>) {
-        if (b == 0)
-            return a / b;
-        T rest = fmod(a, b);
-        T quotient = (a - rest) / b - T(needs_flooring(rest, b));
-        if (quotient == 0)
-            return copysign(T(0), a / b);
-        T whole = floor(quotient);
-        return quotient - whole > T(0.5) ? whole + 1 : whole;
+        // Below this NumPy's answer is the exact floor, which takes one division.
+        constexpr T LARGEST_QUOTIENT = sizeof(T) == 4 ? 0x1p20 : 0x1p26;
+        T estimate = floor(a / b);       // 1 too large if rounded up to it
+        T rest = ::fma(-estimate, b, a); // its sign is exact; NaN for an infinite divisor
+        if (fabs(estimate) < LARGEST_QUOTIENT && rest == rest)
+            return estimate - T(needs_flooring(rest, b));
+        return floor_divide_by_remainder(a, b);
     } else {
         if (b == 0)
             return 0;
