@@ -245,6 +245,10 @@ Grid tiling_grid(const Tiling *tiling, const Program *program, int resident_bloc
         int64_t most_lanes =
             grid.rows >= PLENTY_OF_ROWS ? 1 : ceil_divide(grid.row_length, elements);
         group_rows = grid.rows < 2 * (int64_t)WARP ? grid.rows : WARP;
+        /* Wider groups are fewer, so their pieces fill the GPU more evenly. With few rows, merging
+         * the extra pieces costs more than that gains; with many, the groups fill it alone. */
+        if (grid.rows >= PLENTY_OF_ROWS / 16 && grid.rows < PLENTY_OF_ROWS / 4)
+            group_rows = BLOCK_THREADS / 2;
         lanes = min64(BLOCK_THREADS / group_rows, most_lanes);
         group_rows = min64(grid.rows, max64(BLOCK_THREADS / lanes / WARP * WARP, group_rows));
     }
