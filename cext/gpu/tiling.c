@@ -12,6 +12,8 @@ enum {
     TRANSPOSING_LANES = 8,
     LONGEST_IN_REGISTERS = 16 * BLOCK_THREADS,
     SHORTEST_LONE_ROW = 4 * BLOCK_THREADS,
+    WIDE_GROUPS_FROM = 4 * 1024, /* rows */
+    WIDE_GROUPS_BELOW = 16 * 1024,
     PLENTY_OF_ROWS = 64 * 1024,
     THREADS_PER_MULTIPROCESSOR = 1536,
     MANY_WAVES = 16,
@@ -247,7 +249,7 @@ Grid tiling_grid(const Tiling *tiling, const Program *program, int resident_bloc
         group_rows = grid.rows < 2 * (int64_t)WARP ? grid.rows : WARP;
         /* Wider groups are fewer, so their pieces fill the GPU more evenly. With few rows, merging
          * the extra pieces costs more than that gains; with many, the groups fill it alone. */
-        if (grid.rows >= PLENTY_OF_ROWS / 16 && grid.rows < PLENTY_OF_ROWS / 4)
+        if (grid.rows >= WIDE_GROUPS_FROM && grid.rows < WIDE_GROUPS_BELOW)
             group_rows = BLOCK_THREADS / 2;
         lanes = min64(BLOCK_THREADS / group_rows, most_lanes);
         group_rows = min64(grid.rows, max64(BLOCK_THREADS / lanes / WARP * WARP, group_rows));
