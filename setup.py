@@ -4,6 +4,7 @@ Objects are compiled in parallel and kept under build/. One is rebuilt when its 
 or a header it includes has changed. CC, CFLAGS and LDFLAGS are honoured, and come last.
 """
 
+import functools
 import os
 import re
 import shlex
@@ -25,7 +26,7 @@ OBJECTS = Path("build", f"objects-{sys.implementation.cache_tag}")
 
 # Results must be NumPy's to the bit, so a product and a sum are never contracted.
 C_FLAGS = [
-    "-std=c11",
+    "-std=c2x",  # C23, by the name that the older GCC of a CUDA 13.0 machine knows too
     "-O3",
     "-DNDEBUG",
     "-Wall",
@@ -43,33 +44,37 @@ C_FLAGS = [
 # The run path is for the CUB library, which lies beside the extension.
 C_LIBRARIES = ["-ldl", "-lpthread", "-lm", "-Wl,--enable-new-dtags,-rpath,$ORIGIN"]
 
-# Each architecture compiles CUB again. On the others, the driver translates the PTX at first use.
+# A driver cannot translate the PTX of a later nvcc, so each family of GPUs has its machine code.
+ARCHITECTURES = [75, 80, 90, 100, 120]
 NVCC_FLAGS = [
-    "-std=c++17",
+    "-std=c++20",  # the newest that every nvcc of CUDA 13 has
     "-O3",
     "--fmad=false",
     "--threads=0",
     "--compiler-options=-fPIC,-fvisibility=hidden",
     "--generate-code=arch=compute_75,code=compute_75",
-    "--generate-code=arch=compute_80,code=sm_80",
-    "--generate-code=arch=compute_90,code=sm_90",
+    *(f"--generate-code=arch=compute_{number},code=sm_{number}" for number in ARCHITECTURES),
 ]
 
 
 def cuda_wheels() -> str:
-    """What stands in for a Toolkit. Every CUDA 13 driver loads the output of release 13.0."""
+    """What stands in for a Toolkit that is missing, or whose nvcc is too old for GCC 16."""
     code = b"".join(path.read_bytes() for path in Path("cext").rglob("*.[ch]"))
     # These are hundreds of megabytes each, so only those whose headers are used are fetched.
     libraries = {name.decode() for name in re.findall(rb"#include <(cublas|cufft|cusolver)", code)}
     parts = sorted({"cccl", "crt", "cudart", "nvcc", "nvrtc", "nvvm", *libraries})
-    return f"cuda-toolkit[{','.join(parts)}]==13.0.*"
+    return f"cuda-toolkit[{','.join(parts)}]==13.5.*"
 
 
-def is_cuda_13(root: Path) -> bool:
-    header = root / "include/cuda.h"
+@functools.cache
+def is_usable(root: Path) -> bool:
+    """Whether `root` has CUDA 13, with an nvcc that accepts the C++ compiler."""
+    header, nvcc = root / "include/cuda.h", root / "bin/nvcc"
+    trial = [nvcc, "--preprocess", "--x=cu", os.devnull]
     return (
-        all(path.is_file() for path in (header, root / "include/nvrtc.h", root / "bin/nvcc"))
+        all(path.is_file() for path in (header, nvcc, root / "include/nvrtc.h"))
         and re.search(rb"#define CUDA_VERSION 13\d{3}\b", header.read_bytes()) is not None
+        and subprocess.run(trial, capture_output=True, check=False).returncode == 0
     )
 
 
@@ -81,14 +86,17 @@ def installed_toolkit() -> Path | None:
         nvcc = shutil.which("nvcc")
         roots = [Path(nvcc).resolve().parents[1]] if nvcc else []
         roots.append(Path("/usr/local/cuda"))
-    return next(filter(is_cuda_13, roots), None)
+    return next(filter(is_usable, roots), None)
 
 
 def cuda_root() -> Path:
     wheel_roots = (Path(entry, "nvidia/cu13") for entry in sys.path)
-    root = installed_toolkit() or next(filter(is_cuda_13, wheel_roots), None)
+    root = installed_toolkit() or next(filter(is_usable, wheel_roots), None)
     if root is None:
-        raise CompileError(f"found no CUDA 13: set CUDA_HOME, or pip install '{cuda_wheels()}'")
+        raise CompileError(
+            "found no CUDA 13 whose nvcc runs with this machine's g++: install GCC 16 with g++, "
+            f"and set CUDA_HOME or pip install '{cuda_wheels()}'"
+        )
     return root
 
 

@@ -12,8 +12,7 @@ namespace cudarray::detail
 
 using code_t = unsigned long long;
 
-template <code_t... Codes> struct codes {
-};
+template <code_t... Codes> struct codes {};
 
 template <class Type> Type instance_of();
 

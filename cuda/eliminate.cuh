@@ -117,7 +117,7 @@ template <class T, int N, int LANES, int SIDES> struct Equation {
 // Threads past the end repeat the last row, side or system, so that they can join in shuffles.
 template <class Stored, int N, int LANES, int SIDES> void eliminate(const EliminateParameters &p)
 {
-    using T = typename Choose<is_complex<Stored>, c128, f64>::Type;
+    using T = Choose<is_complex<Stored>, c128, f64>::Type;
     i64 group = (i64(blockIdx.x) * blockDim.x + threadIdx.x) / LANES;
     i64 groups_each = (p.columns + SIDES - 1) / SIDES;
     i64 number = minimum(group / groups_each, p.count - 1);

@@ -20,13 +20,13 @@ BEGIN_PORTABLE
     {                                                                                              \
         int field = exponent_field_##Type(normalized_##Type(x));                                   \
         int lift = exponent_field_##Type(x) == 0 ? (digits) : 0;                                   \
-        return field == 0 || field == 2 * (bias) + 1 ? 0 : field - lift - ((bias)-1);              \
+        return field == 0 || field == 2 * (bias) + 1 ? 0 : field - lift - ((bias) - 1);            \
     }                                                                                              \
     static inline Type OVERLOADED(frexp_mantissa, Type)(Type x)                                    \
     {                                                                                              \
         Type normal = normalized_##Type(x);                                                        \
         int field = exponent_field_##Type(normal);                                                 \
-        Bits shift = field == 0 || field == 2 * (bias) + 1 ? 0 : field - ((bias)-1);               \
+        Bits shift = field == 0 || field == 2 * (bias) + 1 ? 0 : field - ((bias) - 1);             \
         return Type##_of_bits(bits_of_##Type(normal) - (shift << (digits)));                       \
     }
 

@@ -39,8 +39,8 @@ static inline bool log_quotient_is_tail(f64 p, f64 q)
 #define DEFINE_CENTRES(Type, Bits, digits)                                                         \
     static inline Type log_quotient_centre_##Type(Type p, Type q, Type excess)                     \
     {                                                                                              \
-        Bits k =                                                                                   \
-            (Bits)(bits_of_##Type(p) - bits_of_##Type(q) + ((Bits)1 << ((digits)-1))) >> (digits); \
+        Bits k = (Bits)(bits_of_##Type(p) - bits_of_##Type(q) + ((Bits)1 << ((digits) - 1))) >>    \
+                 (digits);                                                                         \
         Type r = Type##_of_bits(bits_of_##Type(p) - k * ((Bits)1 << (digits)));                    \
         Type s = (k == 0 ? excess : r - q) / (r + q);                                              \
         return MULTIPLY_ADD(s, atanh_ratio_##Type(s * s),                                          \

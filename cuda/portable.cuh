@@ -36,7 +36,6 @@ inline double positive_root_f64(double x)
 #else
 
 #include <math.h>
-#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 

@@ -1,7 +1,6 @@
 /* The interface of libcudarray_cub.so, which nvcc builds from cuda/radix_sort.cu. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -37,9 +36,9 @@ typedef struct {
 extern "C" {
 #endif
 
-/* Queues the sort on the current context's legacy default stream; or, if `scratch` is NULL, only
+/* Queues the sort on the current context's legacy default stream; or, if `scratch` is nullptr, only
  * sets `scratch_bytes`. Returns a cudaError_t, whose numbers are those of CUresult. */
-__attribute__((visibility("default"))) int cudarray_radix_sort(RadixSort *sort);
+[[gnu::visibility("default")]] int cudarray_radix_sort(RadixSort *sort);
 
 #ifdef __cplusplus
 }

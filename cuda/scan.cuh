@@ -143,8 +143,8 @@ template <class State> struct Board {
 
 // RUN is odd, which keeps the lanes in different banks of shared memory. Label may be void.
 template <class Fold, int RUN, bool ONE_COLUMN, class Label> struct ScanTile {
-    using T = typename Fold::Item;
-    using State = typename Fold::State;
+    using T = Fold::Item;
+    using State = Fold::State;
     static constexpr int LEVEL_BITS = 4;
     static constexpr bool LABELLED = !is_same<Label, void>;
 
@@ -395,7 +395,7 @@ void scan_tiles(const ScanParameters &p)
 // A thread for each column of each segment, where those are many or short.
 template <class Source, class Fold> void scan_columns(const ScanParameters &p)
 {
-    using T = typename Fold::Item;
+    using T = Fold::Item;
     constexpr int AHEAD = 8;
     i64 thread = i64(blockIdx.x) * BLOCK + threadIdx.x;
     i64 top = thread / p.columns * p.length;

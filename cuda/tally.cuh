@@ -136,7 +136,7 @@ struct Limbs : Adding {
 template <class Rule, class Bin, int THREADS, int ITEMS, class Update>
 void visit_elements(const TallyParameters &p, Update update)
 {
-    using Weight = typename Rule::Weight;
+    using Weight = Rule::Weight;
     i64 stride = i64(gridDim.x) * THREADS * ITEMS;
     for (i64 first = i64(blockIdx.x) * THREADS * ITEMS + threadIdx.x; first < p.count;
          first += stride) {
@@ -161,7 +161,7 @@ void visit_elements(const TallyParameters &p, Update update)
 template <class Rule, class Bin, int THREADS, int ITEMS, int SHARED_BYTES>
 void tally(const TallyParameters &p)
 {
-    using Cell = typename Rule::Cell;
+    using Cell = Rule::Cell;
     __shared__ Cell cells[SHARED_BYTES / sizeof(Cell)];
     if (p.copies == 0) {
         visit_elements<Rule, Bin, THREADS, ITEMS>(

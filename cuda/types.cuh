@@ -49,8 +49,7 @@ template <class A, class B> struct Choose<false, A, B> {
 
 // The type in which integer arithmetic wraps rather than overflows; a float itself.
 template <class T>
-using Wrapping =
-    typename Choose<is_float<T>, T, typename Choose<sizeof(T) == 8, u64, u32>::Type>::Type;
+using Wrapping = Choose<is_float<T>, T, typename Choose<sizeof(T) == 8, u64, u32>::Type>::Type;
 
 template <class To, class From> To bit_cast(const From &from)
 {

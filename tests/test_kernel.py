@@ -455,9 +455,10 @@ def test_cpu_device_says_that_it_needs_a_gpu():
 
 
 @pytest.mark.devices("cpu")
-def test_header_works_in_host_code(tmp_path):
+@pytest.mark.parametrize("standard", ["c++17", "c++23"])
+def test_header_works_in_host_code(tmp_path, standard):
     program = tmp_path / "view"
-    flags = ["-std=c++17", "-Wall", "-Wextra", "-Werror", "-pedantic", f"-I{ca.get_include()}"]
+    flags = [f"-std={standard}", "-Wall", "-Wextra", "-Werror", "-pedantic"]
     source = Path(__file__).with_name("view_on_host.cpp")
-    subprocess.run(["g++", *flags, source, "-o", program], check=True)
+    subprocess.run(["g++", *flags, f"-I{ca.get_include()}", source, "-o", program], check=True)
     subprocess.run([program], check=True)

@@ -1,38 +1,41 @@
 /* What every file includes first. A function that fails sets a Python exception and returns -1 or
- * NULL. Nothing below python/ runs Python code, so no operation is ever re-entered. */
+ * nullptr. Nothing below python/ runs Python code, so no operation is ever re-entered. */
 #pragma once
+
+#if !defined(__clang__) && __GNUC__ < 13
+#error "this compiler lacks C23: install GCC 16, or name it in CC"
+#endif
 
 #define PY_SSIZE_T_CLEAN
 #include <Python.h>
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
 
 /* For the loops that the compiler can vectorise. Every version gives the same bits. */
 #ifdef __x86_64__
-#define VECTORISED __attribute__((target_clones("avx512f", "avx2", "default")))
+#define VECTORISED [[gnu::target_clones("avx512f", "avx2", "default")]]
 #else
 #define VECTORISED
 #endif
 
 /* Keeps a function's arrays off the stack of a recursion, or its code out of a flattened caller. */
-#define NOT_INLINED __attribute__((noinline))
+#define NOT_INLINED [[gnu::noinline]]
 
 /* For the calls that programs make most: inlining all beneath them lets the compiler drop what
  * their arguments rule out. It stops at functions that are RARE or NOT_INLINED. */
-#define FLATTENED __attribute__((flatten))
-#define RARE __attribute__((cold, noinline))
+#define FLATTENED [[gnu::flatten]]
+#define RARE [[gnu::cold, gnu::noinline]]
 
 /* Raising is rare, which keeps every check's failing branch out of the way. */
-#define DECLARE_RARE(name) extern __typeof__(name) name __attribute__((cold))
+#define DECLARE_RARE(name) [[gnu::cold]] extern typeof(name) name
 DECLARE_RARE(PyErr_Format);
 DECLARE_RARE(PyErr_SetString);
 DECLARE_RARE(PyErr_NoMemory);
 
-#define KIB ((int64_t)1 << 10)
-#define MIB ((int64_t)1 << 20)
+constexpr int64_t KIB = (int64_t)1 << 10;
+constexpr int64_t MIB = (int64_t)1 << 20;
 
 enum {
     NONE = -1,

@@ -24,7 +24,7 @@ void *cache_find(Cache *cache, const void *key, size_t key_size)
             return entry->value;
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 int cache_insert(Cache *cache, const void *key, size_t key_size, void *value)
@@ -46,7 +46,7 @@ int cache_insert(Cache *cache, const void *key, size_t key_size, void *value)
     if (*link) {
         cache->destroy((*link)->value);
         PyMem_Free(*link);
-        *link = NULL;
+        *link = nullptr;
     }
     return 0;
 }

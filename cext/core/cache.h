@@ -16,7 +16,7 @@ typedef struct {
     CacheEntry *buckets[CACHE_BUCKETS];
 } Cache;
 
-/* The value is the cache's, and good until the next insertion. NULL if there is none. */
+/* The value is the cache's, and good until the next insertion. nullptr if there is none. */
 void *cache_find(Cache *cache, const void *key, size_t key_size);
 
 /* Takes over `value`, even on failure. */

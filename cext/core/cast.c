@@ -201,7 +201,7 @@ Item cast_item(DType to, DType from, const Item *item)
 {
     if (to == from)
         return *item;
-    Item result = {.parts = {0, 0}};
+    Item result = {};
     cast_elements(to, &result, from, item, 1);
     return result;
 }

@@ -7,13 +7,13 @@
 
 #include "core/pool.h"
 
-#define TASK_BYTES MIB
+constexpr int64_t TASK_BYTES = MIB;
 
 enum {
     PAGE_BYTES = 4096
 };
 
-typedef char Vector __attribute__((vector_size(32), aligned(1), may_alias));
+typedef char Vector [[gnu::vector_size(32), gnu::aligned(1), gnu::may_alias]];
 
 VECTORISED static void copy_vectors(char *target, const char *source, int64_t count)
 {
@@ -55,16 +55,17 @@ void copy_end_streams(void)
 }
 
 /* Inlined once for each item size, so that every memcpy is a single move. */
-static inline __attribute__((always_inline)) void
-copy_items(char *restrict target, int64_t target_step, const char *restrict source,
-           int64_t source_step, int64_t count, int item_bytes)
+[[gnu::always_inline]] static inline void copy_items(char *restrict target, int64_t target_step,
+                                                     const char *restrict source,
+                                                     int64_t source_step, int64_t count,
+                                                     int item_bytes)
 {
 #pragma GCC unroll 4
     for (int64_t i = 0; i < count; i++)
         memcpy(target + i * target_step, source + i * source_step, item_bytes);
 }
 
-static inline __attribute__((always_inline)) void
+[[gnu::always_inline]] static inline void
 repeat_item(char *restrict target, const char *restrict item, int64_t count, int item_bytes)
 {
     for (int64_t i = 0; i < count; i++)

@@ -32,7 +32,7 @@ typedef struct {
 
 extern const DTypeInfo dtypes[DTYPE_COUNT];
 
-/* One element of any dtype, in its leading bytes. */
+/* One element of any dtype, in its leading bytes. `{}` is zero in all of them, and `{0}` is not. */
 typedef union {
     uint8_t boolean;
     int64_t int64;
@@ -41,9 +41,6 @@ typedef union {
     double float64;
     double parts[2];
 } Item;
-
-/* Zero in every dtype. An initialiser of {0} need set only the first byte. */
-#define ZERO_ITEM ((Item){.parts = {0, 0}})
 
 /* The dtype of this kind and size, or DTYPE_COUNT. */
 DType dtype_find(char kind, int64_t size);

@@ -34,7 +34,7 @@ PyThreadState *gate_release_gil(void)
 {
     gate_pass();
     if (props > 0)
-        return NULL;
+        return nullptr;
     pthread_mutex_lock(&held_while_closed);
     gate_is_closed = true;
     return PyEval_SaveThread();
@@ -46,7 +46,7 @@ PyThreadState *gate_release_gil(void)
 static void let_waiters_ask(void)
 {
     if (waiters > 0 && milliseconds_now() - last_turn > PATIENCE_MILLISECONDS)
-        nanosleep(&(struct timespec){.tv_nsec = PAST_SWITCH_INTERVAL_NANOSECONDS}, NULL);
+        nanosleep(&(struct timespec){.tv_nsec = PAST_SWITCH_INTERVAL_NANOSECONDS}, nullptr);
 }
 
 void gate_acquire_gil(PyThreadState *thread)
@@ -84,5 +84,5 @@ void gate_reset_after_fork(void)
 {
     gate_is_closed = false;
     props = waiters = 0;
-    pthread_mutex_init(&held_while_closed, NULL);
+    pthread_mutex_init(&held_while_closed, nullptr);
 }

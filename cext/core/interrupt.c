@@ -8,8 +8,8 @@ static PyObject *default_handler;
 int interrupt_start(void)
 {
     PyObject *module = PyImport_ImportModule("_signal"); /* signal.getsignal is Python code */
-    get_handler = module ? PyObject_GetAttrString(module, "getsignal") : NULL;
-    default_handler = get_handler ? PyObject_GetAttrString(module, "default_int_handler") : NULL;
+    get_handler = module ? PyObject_GetAttrString(module, "getsignal") : nullptr;
+    default_handler = get_handler ? PyObject_GetAttrString(module, "default_int_handler") : nullptr;
     Py_XDECREF(module);
     return default_handler ? 0 : -1;
 }

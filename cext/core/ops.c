@@ -33,7 +33,7 @@ const char *op_header(Op op)
         SPECIAL_OPS(OP_CASE)
         return "special";
     default:
-        return NULL;
+        return nullptr;
     }
 }
 

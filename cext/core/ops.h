@@ -179,7 +179,7 @@ static inline bool op_is_comparison(Op op)
     return op >= OP_equal && op <= OP_greater_equal;
 }
 
-/* The file of cuda/, less its suffix, that only some kernels need and that has `op`; or NULL. */
+/* The file of cuda/, less its suffix, that only some kernels need and that has `op`; or nullptr. */
 const char *op_header(Op op);
 
 /* Whether `op` may be folded in any order. */

@@ -18,7 +18,7 @@ int pool_size = 1;
 /* The tasks that are one worker's to start on. It meets the same memory in job after job, and finds
  * it in its own cache. */
 typedef struct {
-    _Alignas(CACHE_LINE) atomic_int_fast64_t next;
+    alignas(CACHE_LINE) atomic_int_fast64_t next;
     int64_t end;
 } Stretch;
 
@@ -38,10 +38,9 @@ typedef struct {
 } Pool;
 
 #define EMPTY_POOL                                                                                 \
-    {                                                                                              \
-        .lock = PTHREAD_MUTEX_INITIALIZER, .seat_offered = PTHREAD_COND_INITIALIZER,               \
-        .helpers_left = PTHREAD_COND_INITIALIZER                                                   \
-    }
+    {.lock = PTHREAD_MUTEX_INITIALIZER,                                                            \
+     .seat_offered = PTHREAD_COND_INITIALIZER,                                                     \
+     .helpers_left = PTHREAD_COND_INITIALIZER}
 
 static Pool pool = EMPTY_POOL;
 
@@ -79,7 +78,7 @@ static void *help(void *Py_UNUSED(argument))
         if (--pool.active == 0)
             pthread_cond_signal(&pool.helpers_left);
     }
-    return NULL;
+    return nullptr;
 }
 
 /* Helpers block signals, which are Python's to handle. The rest make up for one that fails. */
@@ -90,11 +89,11 @@ static void start_helpers(int wanted)
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &previous);
     pthread_t thread;
-    while (pool.threads < wanted && pthread_create(&thread, NULL, help, NULL) == 0) {
+    while (pool.threads < wanted && pthread_create(&thread, nullptr, help, nullptr) == 0) {
         pthread_detach(thread);
         pool.threads++;
     }
-    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+    pthread_sigmask(SIG_SETMASK, &previous, nullptr);
 }
 
 static void start_job(Task task, void *context, int64_t count, int workers)

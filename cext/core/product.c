@@ -47,11 +47,11 @@ int product_describe(Product *product, Layout *result, const Layout *left, const
     layout_make_contiguous(result, 'C');
 
     Matrix *matrices = product->matrices;
-    matrices[LEFT] = (Matrix){NULL, stride_from_end(left, 2), stride_from_end(left, 1)};
+    matrices[LEFT] = (Matrix){nullptr, stride_from_end(left, 2), stride_from_end(left, 1)};
     matrices[RIGHT] = right->ndim > 1
-                          ? (Matrix){NULL, stride_from_end(right, 2), stride_from_end(right, 1)}
-                          : (Matrix){NULL, stride_from_end(right, 1), 0};
-    matrices[RESULT] = (Matrix){NULL, product->columns, 1};
+                          ? (Matrix){nullptr, stride_from_end(right, 2), stride_from_end(right, 1)}
+                          : (Matrix){nullptr, stride_from_end(right, 1), 0};
+    matrices[RESULT] = (Matrix){nullptr, product->columns, 1};
     for (int axis = 0; axis < product->batch_ndim; axis++) {
         int position = product->batch_ndim - axis;
         product->batch[axis] =

@@ -28,7 +28,7 @@ typedef struct {
     int64_t steps[MAX_VARIABLES];
 } Index;
 
-typedef enum {
+typedef enum : int16_t {
     DO_CONSTANT, /* constants[slot] */
     DO_LOAD,     /* buffers[slot][index], or with an operand buffers[slot][index + operand 0] */
     DO_POSITION, /* the index itself, as int64 */
@@ -40,7 +40,7 @@ typedef enum {
 
 /* Has no padding, so that it can be hashed and compared as bytes. Unused fields are NONE. */
 typedef struct {
-    int16_t action;
+    Action action;
     int16_t op;
     int8_t reduction;
     int8_t dtype;
@@ -49,7 +49,7 @@ typedef struct {
     int16_t operands[MAX_ARITY];
 } Instruction;
 
-_Static_assert(sizeof(Instruction) == 16, "Instruction has padding");
+static_assert(sizeof(Instruction) == 16, "Instruction has padding");
 
 typedef struct {
     void *owner; /* the scheduler's; opaque to back ends */

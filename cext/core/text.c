@@ -8,7 +8,8 @@ void text_append(Text *text, const char *format, ...)
         size_t room = text->capacity - text->length;
         va_list arguments;
         va_start(arguments, format);
-        size_t needed = vsnprintf(room ? text->data + text->length : NULL, room, format, arguments);
+        size_t needed =
+            vsnprintf(room ? text->data + text->length : nullptr, room, format, arguments);
         va_end(arguments);
         if (needed < room) {
             text->length += needed;
@@ -27,7 +28,7 @@ void text_append(Text *text, const char *format, ...)
 void text_free(Text *text)
 {
     PyMem_RawFree(text->data);
-    *text = (Text){0};
+    *text = (Text){};
 }
 
 int text_check(const Text *text)

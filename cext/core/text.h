@@ -4,14 +4,15 @@
 #include "core/base.h"
 
 typedef struct {
-    char *data; /* NUL-terminated; NULL while empty */
+    char *data; /* NUL-terminated; nullptr while empty */
     size_t length;
     size_t capacity;
     bool failed;
 } Text;
 
 /* These two need no GIL. */
-void text_append(Text *text, const char *format, ...) __attribute__((format(printf, 2, 3)));
+[[gnu::format(printf, 2, 3)]]
+void text_append(Text *text, const char *format, ...);
 void text_free(Text *text);
 
 /* Raises MemoryError if an append failed. */

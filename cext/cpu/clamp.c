@@ -38,5 +38,5 @@ LoopFunction clamp_loop_find(Op op, DType dtype)
     static const LoopFunction loops[DTYPE_COUNT][3] = {INTEGERS(CLAMPS)};
     if (op == OP_maximum || op == OP_minimum)
         return loops[dtype][op == OP_minimum];
-    return op == OP_clip ? loops[dtype][2] : NULL;
+    return op == OP_clip ? loops[dtype][2] : nullptr;
 }

@@ -3,5 +3,5 @@
 
 #include "cpu/loops.h"
 
-/* For `clip`, `maximum` or `minimum`, whose first operand alone is not a scalar. Or else NULL. */
+/* For `clip`, `maximum` or `minimum`, whose first operand alone is not a scalar. Else nullptr. */
 LoopFunction clamp_loop_find(Op op, DType dtype);

@@ -235,7 +235,7 @@ static void plan_tasks(Job *job, int64_t rows, int64_t row_length)
 static int place_workers(Job *job)
 {
     Patch largest = {job->groups.largest, job->spans.largest, 0};
-    size_t each = worker_place(NULL, job->program, job->schedule, largest, NULL);
+    size_t each = worker_place(nullptr, job->program, job->schedule, largest, nullptr);
     size_t partials = job->pieces > 1 ? job->tasks * partial_bytes(job) : 0;
     size_t needed = CACHE_LINE + job->threads * (each + sizeof(Worker)) + partials;
     if (needed > scratch_bytes) {

@@ -16,7 +16,7 @@ static bool beats(const Reducer *reducer, const char *value, const char *earlier
     item_copy(pair, earlier, size);
     item_copy((char *)pair + size, value, size);
     Py_ssize_t winner = 0;
-    reducer->find(pair, 2, &winner, NULL);
+    reducer->find(pair, 2, &winner, nullptr);
     return winner == 1;
 }
 
@@ -26,7 +26,7 @@ void extremes_add_along(const Reducer *reducer, char *states, Patch patch, char 
     char *best = states + patch.rows * sizeof(int64_t);
     for (int64_t row = 0; row < patch.rows; row++, best += size, values += patch.length * size) {
         Py_ssize_t found = 0;
-        reducer->find(values, patch.length, &found, NULL);
+        reducer->find(values, patch.length, &found, nullptr);
         if (patch.position == 0 || beats(reducer, values + found * size, best)) {
             ((int64_t *)states)[row] = patch.position + found;
             item_copy(best, values + found * size, size);

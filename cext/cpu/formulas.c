@@ -15,7 +15,7 @@
 
 /* Sets each result, which is argument `arity`, to an expression in OPERAND. */
 #define FILL(Result, arity, expression)                                                            \
-    char *const from[] = {arguments[0], arguments[1], arguments[(arity)-1]};                       \
+    char *const from[] = {arguments[0], arguments[1], arguments[(arity) - 1]};                     \
     Result *restrict results = (Result *)arguments[arity];                                         \
     for (Py_ssize_t i = 0, end = *count; i < end; i++)                                             \
     results[i] = (Result)(expression)
@@ -161,10 +161,7 @@ DEFINE_FLOAT_LOOPS(erfc, erfcf, erfc)
 DEFINE_FLOAT_LOOPS(lgamma, log_gamma, log_gamma)
 DEFINE_FLOAT_LOOPS(normcdf, normal_cdf, normal_cdf)
 
-#define FLOAT_FORMULA(name, dtype, Type)                                                           \
-    {                                                                                              \
-        OP_##name, {dtype, dtype}, name##_##Type                                                   \
-    }
+#define FLOAT_FORMULA(name, dtype, Type) {OP_##name, {dtype, dtype}, name##_##Type}
 #define FLOAT_FORMULAS(name) FLOAT_FORMULA(name, FLOAT32, f32), FLOAT_FORMULA(name, FLOAT64, f64)
 
 static const Formula formulas[] = {
@@ -196,7 +193,7 @@ static const Formula formulas[] = {
 
 const Formula *formula_find(Op op, DType first)
 {
-    const Formula *found = NULL;
+    const Formula *found = nullptr;
     for (size_t i = 0; i < Py_ARRAY_LENGTH(formulas); i++) {
         if (formulas[i].op == op && (!found || found->signature[0] != first))
             found = &formulas[i];

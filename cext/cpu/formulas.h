@@ -9,6 +9,6 @@ typedef struct {
     LoopFunction function;
 } Formula;
 
-/* The formula of `op` whose first operand is of dtype `first`, or else its last one. NULL if `op`
- * has none. */
+/* The formula of `op` whose first operand is of dtype `first`, or else its last one. nullptr if
+ * `op` has none. */
 const Formula *formula_find(Op op, DType first);

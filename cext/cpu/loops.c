@@ -67,14 +67,14 @@ static LoopFunction own_loop(Op op, const DType *signature)
     case OP_make_complex:
         return make_complex_loop;
     case OP_sin:
-        return signature[0] == FLOAT64 ? sin_loop : NULL;
+        return signature[0] == FLOAT64 ? sin_loop : nullptr;
     case OP_cos:
-        return signature[0] == FLOAT64 ? cos_loop : NULL;
+        return signature[0] == FLOAT64 ? cos_loop : nullptr;
     case OP_expm1:
-        return is_complex(signature[0]) ? formula_find(op, signature[0])->function : NULL;
+        return is_complex(signature[0]) ? formula_find(op, signature[0])->function : nullptr;
     default: {
         const Formula *formula = formula_find(op, signature[0]);
-        return formula ? formula->function : NULL;
+        return formula ? formula->function : nullptr;
     }
     }
 }
@@ -98,11 +98,11 @@ int loop_find(Loop *loop, Op op, const DType *signature)
     }
     const PyUFuncObject *ufunc = (PyUFuncObject *)numpy_ufuncs[op];
     for (int i = 0; i < ufunc->ntypes; i++) {
-        bool matches = ufunc->functions[i] != NULL;
+        bool matches = ufunc->functions[i] != nullptr;
         for (int k = 0; k < ufunc->nargs; k++)
             matches &= typenum_is(ufunc->types[i * ufunc->nargs + k], signature[k]);
         if (matches) {
-            Loop numpys = {ufunc->functions[i], ufunc->data ? ufunc->data[i] : NULL};
+            Loop numpys = {ufunc->functions[i], ufunc->data ? ufunc->data[i] : nullptr};
             *loop = remainder_loop(op, signature[0], numpys);
             return 0;
         }

@@ -29,7 +29,7 @@ static void merge_row(double *states, int64_t rows, int64_t row, Moments later)
 /* The sum of the values' distances from `centre`, or of their squares, in independent lanes. */
 static inline double sum_in_lanes(const double *values, int64_t length, bool squares, double centre)
 {
-    double sums[LANES] = {0};
+    double sums[LANES] = {};
     int64_t whole = length - length % LANES;
     for (int64_t i = 0; i < whole; i += LANES) {
         for (int lane = 0; lane < LANES; lane++) {

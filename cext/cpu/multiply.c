@@ -16,7 +16,7 @@ int cpu_multiply_start(PyObject *numpy_matmul)
     for (DType dtype = 0; dtype < DTYPE_COUNT; dtype++) {
         for (ptrdiff_t i = 0; i < ufunc->ntypes; i++) {
             if (ufunc->types[i * PRODUCT_PARTS] == dtypes[dtype].typenum)
-                loops[dtype] = (Loop){ufunc->functions[i], ufunc->data ? ufunc->data[i] : NULL};
+                loops[dtype] = (Loop){ufunc->functions[i], ufunc->data ? ufunc->data[i] : nullptr};
         }
         if (!loops[dtype].function) {
             PyErr_Format(PyExc_ImportError, "numpy.matmul has no loop for %s", dtypes[dtype].name);
@@ -44,8 +44,9 @@ static int multiply_batch(const Product *product, BatchAxis axis, char **data,
 
 int cpu_multiply(Product *product)
 {
-    PyThreadState *thread = product_work(product) >= RELEASE_GIL_FROM ? gate_release_gil() : NULL;
-    product_run(product, multiply_batch, NULL);
+    PyThreadState *thread =
+        product_work(product) >= RELEASE_GIL_FROM ? gate_release_gil() : nullptr;
+    product_run(product, multiply_batch, nullptr);
     if (thread)
         gate_acquire_gil(thread);
     return PyErr_Occurred() ? -1 : 0; /* a loop may run out of memory for its copies */

@@ -9,12 +9,12 @@
 /* Each 32-bit value is the low half of a lane. `multiply` ignores the high halves, so nothing
  * clears them until the end. */
 #define DEFINE_PHILOX(extension, Register, widen, multiply)                                        \
-    __attribute__((target(#extension))) static i64 philox_##extension(                             \
+    [[gnu::target(#extension)]] static i64 philox_##extension(                                     \
         i64 *words, const u32 *keys, const u64 *starts, const i64 *positions, i64 count)           \
     {                                                                                              \
-        typedef u64 Lanes __attribute__((vector_size(sizeof(Register)), aligned(8), may_alias));   \
+        typedef u64 Lanes [[gnu::vector_size(sizeof(Register)), gnu::aligned(8), gnu::may_alias]]; \
         const i64 width = sizeof(Lanes) / sizeof(u64);                                             \
-        const Lanes multiplier = (Lanes){0} + PHILOX_MULTIPLIER;                                   \
+        const Lanes multiplier = (Lanes){} + PHILOX_MULTIPLIER;                                    \
         i64 done = 0;                                                                              \
         for (; done + width <= count; done += width) {                                             \
             Lanes key = (Lanes)widen((const void *)(keys + done));                                 \

@@ -19,7 +19,7 @@ typedef struct {
     bool may_settle; /* whether there is a value that no later element changes */
     Item settled;
     Loop fold;
-    const TotalLoops *total; /* NULL, or what stands in for `fold` on the input */
+    const TotalLoops *total; /* nullptr, or what stands in for `fold` on the input */
     FindFunction find;
 } Reducer;
 

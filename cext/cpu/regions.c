@@ -60,7 +60,7 @@ static void renumber_operands(Instruction *instruction, const int16_t *numbers)
 
 static void take_branches(const Program *program, const Box *box)
 {
-    uint8_t holds[MAX_INSTRUCTIONS] = {0};
+    uint8_t holds[MAX_INSTRUCTIONS] = {};
     int16_t sources[MAX_INSTRUCTIONS];
     for (int i = 0; i < program->instruction_count; i++) {
         region.instructions[i] = program->instructions[i];
@@ -111,7 +111,7 @@ static void move_index(const Program *program, const Box *box, int number, bool 
     used[number] = true;
 }
 
-static NOT_INLINED void specialise(const Program *program, const Box *box)
+NOT_INLINED static void specialise(const Program *program, const Box *box)
 {
     memcpy(&region, program, offsetof(Program, instructions));
     memcpy(region.extents, box->extents, program->axis_count * sizeof(int64_t));

@@ -37,7 +37,7 @@ static inline f64 result_of(Op op, f64 a, f64 b, f64 largest_quotient)
     VECTORISED static void op##_##Type(char **arguments, const Py_ssize_t *count,                  \
                                        const Py_ssize_t *steps, void *data)                        \
     {                                                                                              \
-        Loop numpys = {(LoopFunction)data, NULL};                                                  \
+        Loop numpys = {(LoopFunction)data, nullptr};                                               \
         if (steps[0] != sizeof(Type) || steps[2] != sizeof(Type)) {                                \
             loop_run(numpys, arguments, steps, *count);                                            \
             return;                                                                                \

@@ -3,8 +3,8 @@
 #include "cpu/totals.h"
 
 /* Positions and constants within this can be combined without overflow. */
-#define MODEST ((int64_t)1 << 48)
-#define UNLIMITED ((int64_t)1 << 60)
+constexpr int64_t MODEST = (int64_t)1 << 48;
+constexpr int64_t UNLIMITED = (int64_t)1 << 60;
 
 /* A sum reads past a cast that only widens its input. */
 static void skip_cast(const Program *program, Instruction *sum)

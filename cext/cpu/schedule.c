@@ -11,7 +11,7 @@ enum {
     SMALLEST_TILE = 1024 /* elements */
 };
 
-_Static_assert(DIRECT_TILE_BYTES <= MOST_TOTAL_BYTES, "the sum of a tile may overflow");
+static_assert(DIRECT_TILE_BYTES <= MOST_TOTAL_BYTES, "the sum of a tile may overflow");
 
 static void destroy_schedule(void *value)
 {
@@ -46,7 +46,7 @@ static int prepare_instruction(Schedule *schedule, const Program *program, int i
     if (instruction->action != DO_MAP)
         return 0;
     Op op = (Op)instruction->op;
-    DType signature[MAX_ARITY + 1] = {0};
+    DType signature[MAX_ARITY + 1] = {};
     for (int k = 0; k < ops[op].arity; k++)
         signature[k] = operand_dtype(program, instruction, k);
     signature[ops[op].arity] = (DType)instruction->dtype;
@@ -163,7 +163,7 @@ static Schedule *build_schedule(const Program *program, const Phases *phases, bo
 {
     Schedule *schedule = allocate_zeroed(sizeof *schedule);
     if (!schedule)
-        return NULL;
+        return nullptr;
     size_t count = program->instruction_count;
     schedule->across = across;
     schedule->phase_count = phases->count;
@@ -178,7 +178,7 @@ static Schedule *build_schedule(const Program *program, const Phases *phases, bo
     }
     if (!ready) {
         destroy_schedule(schedule);
-        return NULL;
+        return nullptr;
     }
     list_steps(schedule, program, phases, resident);
     assign_rooms(schedule, program);
@@ -206,7 +206,7 @@ const Schedule *schedule_for(const Program *program, bool across, bool resident)
         return schedule;
     schedule = build_schedule(program, &phases, across, resident);
     if (!schedule || cache_insert(&schedules, key, size, schedule) < 0)
-        return NULL;
+        return nullptr;
     stats.compiles++;
     return schedule;
 }

@@ -18,7 +18,7 @@ typedef struct {
 /* Several searches go in step, so that their loads overlap. Replaces each key with its place. */
 static inline void find_places(const Searches *job, int64_t *keys, bool after_ties)
 {
-    int64_t places[SEARCHES_IN_STEP] = {0};
+    int64_t places[SEARCHES_IN_STEP] = {};
     /* Each answer is one of the `choices` that start at its place. */
     for (int64_t choices = job->search.sorted_count + 1; choices > 1; choices -= choices / 2) {
         int64_t half = choices / 2;
@@ -34,7 +34,7 @@ static void search_share(void *context, int64_t task, int Py_UNUSED(worker))
 {
     const Searches *job = context;
     int64_t end = min64((task + 1) * ELEMENTS_PER_SHARE, job->search.value_count);
-    int64_t batch[BATCH] = {0};
+    int64_t batch[BATCH] = {};
     for (int64_t start = task * ELEMENTS_PER_SHARE; start < end; start += BATCH) {
         int64_t count = min64(BATCH, end - start);
         read_keys(batch, job->dtype, job->search.values + start * itemsize(job->dtype), count);

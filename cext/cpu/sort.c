@@ -48,10 +48,10 @@ VECTORISED static void sort_by_ranking(const Span *span)
     int64_t count = span->count;
     int64_t indices[LONGEST_RANKED];
     memcpy(indices, span->pairs.indices, count * sizeof *indices);
-    uint8_t ties[LONGEST_RANKED] = {0};
+    uint8_t ties[LONGEST_RANKED] = {};
     for (int64_t first = 0; first < count; first += RANKED_IN_STEP) {
         int64_t own[RANKED_IN_STEP];
-        int64_t below[RANKED_IN_STEP] = {0};
+        int64_t below[RANKED_IN_STEP] = {};
         for (int k = 0; k < RANKED_IN_STEP; k++)
             own[k] = keys[min64(first + k, count - 1)];
         for (int64_t j = 0; j < count; j++) {

@@ -167,7 +167,7 @@ void tile_gather(const Tile *tile, const Index *index, const char *buffer, int i
 
 char *tile_adjacent(const Tile *tile, const Index *index, char *buffer, int item_bytes)
 {
-    return advances_by(tile, index, 1) ? buffer + first_value(tile, index) * item_bytes : NULL;
+    return advances_by(tile, index, 1) ? buffer + first_value(tile, index) * item_bytes : nullptr;
 }
 
 static void store_run(const Tile *tile, char *target, int64_t target_step, const char *values,

@@ -38,7 +38,7 @@ char *tile_load(Tile *tile, const Index *index, char *buffer, int item_bytes, ch
 void tile_gather(const Tile *tile, const Index *index, const char *buffer, int item_bytes,
                  char *room, const int64_t *offsets);
 
-/* Where the tile's elements of a buffer start if they lie as in a room, or else NULL. */
+/* Where the tile's elements of a buffer start if they lie as in a room, or else nullptr. */
 char *tile_adjacent(const Tile *tile, const Index *index, char *buffer, int item_bytes);
 
 /* `step` is `item_bytes`, or 0 to store one value throughout. */

@@ -10,7 +10,7 @@ VECTORISED static int64_t count_true(const uint8_t *flags, int64_t count)
 {
     int64_t total = 0;
     while (count >= BYTE_LANES) {
-        uint8_t counts[BYTE_LANES] = {0};
+        uint8_t counts[BYTE_LANES] = {};
         int64_t rounds = min64(count / BYTE_LANES, UINT8_MAX);
         for (int64_t round = 0; round < rounds; round++, flags += BYTE_LANES) {
             for (int lane = 0; lane < BYTE_LANES; lane++)
@@ -86,7 +86,7 @@ DEFINE_INTEGER_TOTALS(uint32, int64_t)
 /* Adds the even values to the first of `sums`, and the odd ones to the second. */
 VECTORISED static void sum_float32_pairs(double *sums, const float *values, int64_t count)
 {
-    double lanes[LANES] = {0};
+    double lanes[LANES] = {};
     int64_t whole = count - count % LANES;
     for (int64_t i = 0; i < whole; i += LANES) {
         for (int lane = 0; lane < LANES; lane++)
@@ -132,11 +132,11 @@ const TotalLoops *total_find(DType total, DType element)
         [UINT16] = {&uint16_as_integer, &uint16_as_double},
         [INT32] = {&int32_as_integer, &int32_as_double},
         [UINT32] = {&uint32_as_integer, &uint32_as_double},
-        [FLOAT32] = {NULL, &float32_as_double},
+        [FLOAT32] = {nullptr, &float32_as_double},
     };
     if (total == COMPLEX128 && element == COMPLEX64)
         return &complex64_as_complex128;
     if (total != INT64 && total != UINT64 && total != FLOAT64)
-        return NULL;
+        return nullptr;
     return real_loops[element][total == FLOAT64];
 }

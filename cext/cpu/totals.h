@@ -3,7 +3,7 @@
 
 #include "core/dtype.h"
 
-#define MOST_TOTAL_BYTES (64 * KIB)
+constexpr int64_t MOST_TOTAL_BYTES = 64 * KIB;
 
 typedef struct {
     /* Adds `count` adjacent elements, of at most MOST_TOTAL_BYTES, to one total. */
@@ -12,5 +12,5 @@ typedef struct {
     void (*across)(void *totals, const void *elements, int64_t count, int64_t layers);
 } TotalLoops;
 
-/* NULL if there are none for these dtypes. */
+/* nullptr if there are none for these dtypes. */
 const TotalLoops *total_find(DType total, DType element);

@@ -3,7 +3,7 @@
 #include "core/cast.h"
 #include "core/copy.h"
 
-#define STREAMED_FROM (32 * MIB) /* of outputs, which then outgrow the caches */
+constexpr int64_t STREAMED_FROM = 32 * MIB; /* of outputs, which then outgrow the caches */
 
 enum {
     SPARE_ROOMS = MAX_ARITY
@@ -163,7 +163,7 @@ static char *result_room(const Worker *worker, Step step)
 {
     const Program *program = worker->program;
     const Prepared *prepared = &worker->schedule->prepared[step.instruction];
-    char *target = NULL;
+    char *target = nullptr;
     if (worker->computes_in_place && prepared->store != NONE && prepared->level == LEVEL_ELEMENT) {
         const Instruction *store = &program->instructions[prepared->store];
         target = tile_adjacent(&worker->tile, &program->indexes[store->index],
@@ -181,7 +181,7 @@ static void run_step(Worker *worker, Step step, Level level)
     const Index *index = &program->indexes[Py_MAX(instruction->index, 0)];
     int size = itemsize((DType)instruction->dtype);
     char *result = result_room(worker, step);
-    switch ((Action)instruction->action) {
+    switch (instruction->action) {
     case DO_CONSTANT:
         result = (char *)&program->constants[instruction->slot];
         break;

@@ -21,7 +21,7 @@ typedef struct {
 int64_t worker_state_bytes(const Schedule *schedule, int64_t rows);
 
 /* Lays a worker for tiles no larger than `largest` out in `memory`, and returns the bytes it takes.
- * With NULL memory it only measures. */
+ * With nullptr memory it only measures. */
 size_t worker_place(Worker *worker, const Program *program, const Schedule *schedule, Patch largest,
                     char *memory);
 

@@ -14,4 +14,4 @@ int cufft_check(cufftResult result, const char *action)
 #define CUFFT_SYMBOL(name) {SYMBOL_NAME(name), (void *)&cufft.name},
 static const Symbol symbols[] = {CUFFT_FUNCTIONS(CUFFT_SYMBOL)};
 
-Library cufft_library = {"cufft", symbols, sizeof symbols / sizeof *symbols, NULL, false};
+Library cufft_library = {"cufft", symbols, sizeof symbols / sizeof *symbols, nullptr, false};

@@ -47,8 +47,8 @@ int driver_check(CUresult result, const char *action)
 {
     if (result == CUDA_SUCCESS)
         return 0;
-    const char *name = NULL;
-    const char *meaning = NULL;
+    const char *name = nullptr;
+    const char *meaning = nullptr;
     driver.cuGetErrorName(result, &name);
     driver.cuGetErrorString(result, &meaning);
     PyErr_Format(result == CUDA_ERROR_OUT_OF_MEMORY ? PyExc_MemoryError : CudaError,
@@ -108,7 +108,7 @@ int driver_start(void)
         return driver_check(result,
                             "start the CUDA driver (if this process was forked from one "
                             "that had used the GPU, " USE_SPAWN "; if not, " CHECK_DRIVER ")");
-    CUcontext context = NULL;
+    CUcontext context = nullptr;
     if (driver_check(result, "start the CUDA driver (" CHECK_DRIVER ")") < 0 ||
         inspect_device() < 0 ||
         driver_check(driver.cuDevicePrimaryCtxRetain(&context, driver.device),
@@ -148,7 +148,7 @@ int driver_clear(char *data, int64_t bytes)
 {
     if (driver_enter() < 0)
         return -1;
-    return driver_check(driver.cuMemsetD8Async((CUdeviceptr)data, 0, bytes, NULL),
+    return driver_check(driver.cuMemsetD8Async((CUdeviceptr)data, 0, bytes, nullptr),
                         "clear GPU memory");
 }
 
@@ -157,7 +157,7 @@ int driver_wait(void)
     if (driver_enter() < 0)
         return -1;
     PyThreadState *thread = gate_release_gil();
-    CUresult result = driver.cuStreamSynchronize(NULL);
+    CUresult result = driver.cuStreamSynchronize(nullptr);
     gate_acquire_gil(thread);
     driver.backlog = 0;
     return driver_check(result, "finish the GPU's work");
@@ -173,7 +173,7 @@ int driver_catch_up(void)
     CUresult result = CUDA_SUCCESS;
     int status = 0;
     int64_t checked_at = milliseconds_now();
-    while (status == 0 && (result = driver.cuStreamQuery(NULL)) == CUDA_ERROR_NOT_READY) {
+    while (status == 0 && (result = driver.cuStreamQuery(nullptr)) == CUDA_ERROR_NOT_READY) {
         if (milliseconds_now() - checked_at >= INTERRUPT_CHECK_MILLISECONDS) {
             status = gate_check_interrupt(thread);
             checked_at = milliseconds_now();
@@ -188,5 +188,5 @@ int driver_catch_up(void)
 
 void driver_disable_after_fork(void)
 {
-    driver.forked = driver.context != NULL;
+    driver.forked = driver.context != nullptr;
 }

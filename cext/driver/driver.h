@@ -45,12 +45,12 @@
     X(cuLaunchKernelEx)
 
 /* cuda.h renames functions to their current versions; these macros see the new names. */
-#define DECLARE_FUNCTION(name) __typeof__(name) *(name);
+#define DECLARE_FUNCTION(name) typeof(name) *(name);
 #define SYMBOL_NAME(name) #name
 
 typedef struct {
     DRIVER_FUNCTIONS(DECLARE_FUNCTION)
-    CUcontext context; /* NULL until the driver has started */
+    CUcontext context; /* nullptr until the driver has started */
     CUdevice device;
     int architecture; /* 90 for sm_90 */
     int multiprocessors;
@@ -90,7 +90,7 @@ int driver_clear(char *data, int64_t bytes);
 int driver_wait(void);
 
 /* A backlog from which a wait may be long. */
-#define LONG_BACKLOG (1024 * MIB)
+constexpr int64_t LONG_BACKLOG = 1024 * MIB;
 
 static inline void driver_add_backlog(int64_t amount)
 {

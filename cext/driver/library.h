@@ -10,7 +10,7 @@ typedef struct {
     const char *name; /* as cuda-pathfinder knows it */
     const Symbol *symbols;
     size_t symbol_count;
-    int (*start)(void); /* creates its handles, with the context current; may be NULL */
+    int (*start)(void); /* creates its handles, with the context current; may be nullptr */
     bool is_ready;
 } Library;
 

@@ -49,7 +49,7 @@ static int64_t launch(CUfunction function, const Compaction *compaction, int64_t
 
 int64_t gpu_count_kept(const Compaction *compaction, bool waits)
 {
-    int64_t *counts = waits ? mailbox_open() : NULL;
+    int64_t *counts = waits ? mailbox_open() : nullptr;
     if (waits && !counts)
         return -1;
     CUfunction function =
@@ -68,5 +68,5 @@ int gpu_compact(const Compaction *compaction)
     CUfunction function =
         instance_find("compact.cuh", "CompactParameters", BLOCK_THREADS, "compact<%s, %d>",
                       moved_type(compaction->item_bytes), !compaction->source);
-    return launch(function, compaction, NULL) < 0 ? -1 : 0;
+    return launch(function, compaction, nullptr) < 0 ? -1 : 0;
 }

@@ -9,20 +9,20 @@ static const char *const STANDARD_HEADERS[] = {
     "cmath",    "cstddef",  "cstdint",  "cstdio",  "cstdlib",  "cstring"};
 
 /* Results must not depend on how operations were fused, so no multiply-add is contracted. */
-const char *const OWN_OPTIONS[] = {"--std=c++17",
+const char *const OWN_OPTIONS[] = {"--std=c++20",
                                    "--fmad=false",
                                    "--device-as-default-execution-space",
                                    "--disable-warnings",
                                    "--no-cache",
                                    "--minimal",
-                                   NULL};
+                                   nullptr};
 
 static uint64_t embedded_hash;
 
 static void read_log(Compilation *compilation, nvrtcProgram program, nvrtcResult result)
 {
     size_t size = 0;
-    char *log = NULL;
+    char *log = nullptr;
     if (program && nvrtc.nvrtcGetProgramLogSize(program, &size) == NVRTC_SUCCESS && size > 1)
         log = PyMem_RawMalloc(size);
     bool has_log = log && nvrtc.nvrtcGetProgramLog(program, log) == NVRTC_SUCCESS;
@@ -97,7 +97,7 @@ static nvrtcResult create_program(nvrtcProgram *program, const Compilation *comp
 
 static void run_nvrtc(Compilation *compilation, const char *const *options, int option_count)
 {
-    nvrtcProgram program = NULL;
+    nvrtcProgram program = nullptr;
     nvrtcResult result = create_program(&program, compilation);
     if (result == NVRTC_SUCCESS)
         result = nvrtc.nvrtcCompileProgram(program, option_count, options);
@@ -122,7 +122,7 @@ static void compile_one(void *context, int64_t task, int Py_UNUSED(worker))
     for (; count < MAX_OPTIONS && compilation->options[count - 1]; count++)
         options[count] = compilation->options[count - 1];
 
-    Text key = {0};
+    Text key = {};
     text_append(&key, "NVRTC %d.%d, headers %llx\n", nvrtc.major, nvrtc.minor,
                 (unsigned long long)embedded_hash);
     for (int i = 0; i < count; i++)
@@ -133,7 +133,7 @@ static void compile_one(void *context, int64_t task, int Py_UNUSED(worker))
     bool uses_cache = !key.failed && !compilation->skips_cache;
     if (uses_cache)
         compilation->cubin = disk_cache_load(&key);
-    compilation->was_cached = compilation->cubin.data != NULL;
+    compilation->was_cached = compilation->cubin.data != nullptr;
     if (!compilation->was_cached)
         run_nvrtc(compilation, options, count);
     if (!compilation->was_cached && compilation->cubin.data && uses_cache)
@@ -174,7 +174,7 @@ int compilation_load(Compilation *compilation, CUmodule *module)
 void compilation_free(Compilation *compilation)
 {
     PyMem_RawFree(compilation->cubin.data);
-    compilation->cubin = (Bytes){0};
+    compilation->cubin = (Bytes){};
     text_free(&compilation->log);
 }
 

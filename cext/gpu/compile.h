@@ -20,8 +20,8 @@ enum {
 typedef struct {
     const char *source;
     const char *name;                       /* the file name in messages */
-    const char *const *options;             /* ends with NULL */
-    const char *kernels[MAX_NAMED_KERNELS]; /* names in C++, to instantiate and mangle; or NULL */
+    const char *const *options;             /* ends with nullptr */
+    const char *kernels[MAX_NAMED_KERNELS]; /* C++ names to instantiate and mangle, or nullptr */
     Bytes cubin; /* none if compiling failed; ends with the mangled names, each between NULs */
     Text log;
     bool was_cached;
@@ -45,5 +45,5 @@ void compilation_free(Compilation *compilation);
 
 int module_find_function(CUfunction *function, CUmodule module, const char *name);
 
-/* Waits until none of its kernels is queued. Accepts NULL. */
+/* Waits until none of its kernels is queued. Accepts nullptr. */
 void module_unload(CUmodule module);

@@ -13,7 +13,7 @@ enum {
     WAYS = 2
 };
 
-#define LARGEST_FILE (16 * MIB)
+constexpr int64_t LARGEST_FILE = 16 * MIB;
 
 typedef struct {
     uint64_t key_size;
@@ -40,7 +40,7 @@ static Path path_of(const Text *key, int way, const char *suffix)
 /* The cache holds code, so only files that nobody else could have written are trusted. */
 static Bytes read_private_file(const char *path)
 {
-    Bytes file = {0};
+    Bytes file = {};
     int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (descriptor < 0)
         return file;
@@ -68,7 +68,7 @@ Bytes disk_cache_load(const Text *key)
         }
         PyMem_RawFree(file.data);
     }
-    return (Bytes){0};
+    return (Bytes){};
 }
 
 /* The key's place that is empty, or else was written longest ago. */

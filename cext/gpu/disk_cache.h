@@ -8,7 +8,7 @@ typedef struct {
     size_t size;
 } Bytes;
 
-/* Set at start-up. NULL means no cache. */
+/* Set at start-up. nullptr means no cache. */
 extern char *disk_cache_directory;
 
 /* The bytes stored under `key`, or none. */

@@ -20,7 +20,7 @@ int gpu_eliminate(const Systems *systems, DType dtype, int order)
     CUfunction function =
         instance_find("eliminate.cuh", "EliminateParameters", THREADS, "eliminate<%s, %d, %d, %d>",
                       dtypes[dtype].device_name, order, lanes, sides);
-    EliminateParameters parameters = {*systems, function ? mailbox_open() : NULL};
+    EliminateParameters parameters = {*systems, function ? mailbox_open() : nullptr};
     if (!parameters.is_singular)
         return -1;
     *parameters.is_singular = 0;

@@ -11,7 +11,7 @@ enum {
 /* Each stack is in C order. A step counts elements, and is 0 if one matrix serves every system. */
 typedef struct {
     const void *matrices;
-    const void *sides; /* NULL for identity matrices */
+    const void *sides; /* nullptr for identity matrices */
     void *solutions;
     int64_t matrix_step;
     int64_t sides_step;

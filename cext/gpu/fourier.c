@@ -40,8 +40,8 @@ static cufftResult try_to_plan(FourierPlan *plan)
     result = cufft.cufftSetAutoAllocation(plan->handle, false);
     if (result == CUFFT_SUCCESS)
         result = cufft.cufftXtMakePlanMany(plan->handle, (int)transform.rank, transform.lengths,
-                                           NULL, 1, 1, library_type(transform.source), NULL, 1, 1,
-                                           library_type(transform.target), transform.count,
+                                           nullptr, 1, 1, library_type(transform.source), nullptr,
+                                           1, 1, library_type(transform.target), transform.count,
                                            &plan->work_bytes, library_type(working));
     gate_acquire_gil(thread);
     if (result != CUFFT_SUCCESS)
@@ -74,7 +74,7 @@ static const FourierPlan *find_plan(const Transform *transform)
         place++;
     if (place == plan_count) {
         if (add_plan(transform) < 0)
-            return NULL;
+            return nullptr;
         place = plan_count - 1;
     }
     FourierPlan found = plans[place];
@@ -85,10 +85,10 @@ static const FourierPlan *find_plan(const Transform *transform)
 
 int fourier_run(const Transform *transform, bool inverse, char *source, char *target)
 {
-    const FourierPlan *plan = driver_enter() < 0 ? NULL : find_plan(transform);
+    const FourierPlan *plan = driver_enter() < 0 ? nullptr : find_plan(transform);
     if (!plan)
         return -1;
-    Block *work = NULL;
+    Block *work = nullptr;
     cufftResult result = CUFFT_SUCCESS;
     if (plan->work_bytes > 0) {
         work = scratch_new((int64_t)plan->work_bytes);

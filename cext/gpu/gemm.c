@@ -35,8 +35,8 @@ static int multiply_batch(const Product *product, BatchAxis axis, char **data,
                           void *Py_UNUSED(context))
 {
     DType working = product->dtype == FLOAT16 ? FLOAT32 : product->dtype;
-    _Alignas(16) Item one = item_from_int64(working, 1);
-    _Alignas(16) Item zero = item_from_int64(working, 0);
+    alignas(16) Item one = item_from_int64(working, 1);
+    alignas(16) Item zero = item_from_int64(working, 0);
     cublasComputeType_t compute =
         component_dtype(working) == FLOAT64 ? CUBLAS_COMPUTE_64F : CUBLAS_COMPUTE_32F;
     cudaDataType type = library_type(product->dtype);
@@ -59,5 +59,5 @@ static int multiply_batch(const Product *product, BatchAxis axis, char **data,
 
 int gemm(Product *product)
 {
-    return driver_enter() < 0 ? -1 : product_run(product, multiply_batch, NULL);
+    return driver_enter() < 0 ? -1 : product_run(product, multiply_batch, nullptr);
 }

@@ -85,7 +85,7 @@ static Kernel *new_kernel(const Program *program, const Source *source)
     size_t parameter_bytes = source->parameter_count * sizeof(Parameter);
     Kernel *kernel = allocate_zeroed(sizeof *kernel + parameter_bytes);
     if (!kernel)
-        return NULL;
+        return nullptr;
     kernel->tiling = latest.tiling;
     kernel->parameter_count = source->parameter_count;
     memcpy(kernel->parameters, source->parameters, parameter_bytes);
@@ -132,7 +132,7 @@ static int finish_request(Request *request, Compilation *compilation)
         return -1;
     kernel->resident_blocks =
         Py_MIN(blocks, MOST_BLOCKS_PER_MULTIPROCESSOR) * driver.multiprocessors;
-    request->kernel = NULL;
+    request->kernel = nullptr;
     return cache_insert(&kernels, request->key, request->key_size, kernel);
 }
 
@@ -171,7 +171,8 @@ static int reserve_meeting(const Kernel *kernel, Launch *launch)
 int gpu_launch(const Kernel *kernel, const Program *program)
 {
     Launch launch = {&kernel->tiling,
-                     tiling_grid(&kernel->tiling, program, kernel->resident_blocks), NULL, NULL};
+                     tiling_grid(&kernel->tiling, program, kernel->resident_blocks), nullptr,
+                     nullptr};
     if (driver_check_grid(launch.grid.blocks) < 0 || driver_enter() < 0)
         return -1;
     if (kernel->tiling.may_split && launch.grid.pieces > 1 && reserve_meeting(kernel, &launch) < 0)
@@ -193,6 +194,6 @@ int gpu_launch(const Kernel *kernel, const Program *program)
                                     .attrs = &overlap,
                                     .numAttrs = driver.architecture >= HOPPER};
     return driver_check(
-        driver.cuLaunchKernelEx(&configuration, kernel->function, (void *[]){words}, NULL),
+        driver.cuLaunchKernelEx(&configuration, kernel->function, (void *[]){words}, nullptr),
         "launch a kernel");
 }

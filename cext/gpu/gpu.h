@@ -5,7 +5,7 @@
 
 typedef struct Kernel Kernel;
 
-/* The program's kernel, good until the next compilation; NULL if it has yet to be compiled. */
+/* The program's kernel, good until the next compilation; nullptr if it has yet to be compiled. */
 const Kernel *gpu_find(Program *program);
 
 /* What gpu_find_again remembers of one program. All zeros is nothing. */

@@ -9,8 +9,9 @@
  *     instance_find("scan.cuh", "ScanParameters", 256, "scan<%s, %d>", type, items)
  *
  * Names are in namespace ca. The function is good until the next call. May release the GIL. */
+[[gnu::format(printf, 4, 5)]]
 CUfunction instance_find(const char *header, const char *parameters, int threads, const char *call,
-                         ...) __attribute__((format(printf, 4, 5)));
+                         ...);
 
-/* Queues the kernel over a one-dimensional grid, and counts it. Accepts NULL, as a failure. */
+/* Queues the kernel over a one-dimensional grid, and counts it. Accepts nullptr, as a failure. */
 int instance_launch(CUfunction function, int64_t blocks, int threads, void *parameters);

@@ -16,7 +16,7 @@ static const char *stored_type(DType dtype)
 
 void parameter_declare(Text *text, const Program *program, Parameter parameter, int number)
 {
-    switch ((ParameterKind)parameter.kind) {
+    switch (parameter.kind) {
     case PARAMETER_POINTER:
         text_append(text, "    %s *", stored_type(dtype_of(program, parameter)));
         break;
@@ -68,7 +68,7 @@ static uint64_t *pack_constant(uint64_t *word, const Program *program, Parameter
 uint64_t *parameter_pack(uint64_t *word, const Program *program, Parameter parameter,
                          const Launch *launch)
 {
-    switch ((ParameterKind)parameter.kind) {
+    switch (parameter.kind) {
     case PARAMETER_POINTER:
         *word = (uintptr_t)program->buffers[program->instructions[parameter.which].slot].data;
         break;

@@ -9,7 +9,7 @@ enum {
     MAX_PARAMETER_WORDS = 4000
 };
 
-typedef enum {
+typedef enum : int16_t {
     PARAMETER_POINTER,  /* of instruction `which` */
     PARAMETER_CONSTANT, /* of instruction `which` */
     PARAMETER_OFFSET,   /* of index `which` */
@@ -24,7 +24,7 @@ typedef enum {
 } ParameterKind;
 
 typedef struct {
-    int16_t kind;
+    ParameterKind kind;
     int16_t which;
     int16_t variable;
 } Parameter;

@@ -185,7 +185,7 @@ static cusolverStatus_t geev(Step *step)
 {
     const Problem *p = &step->problem;
     return QUERY_OR_CALL(geev, CUSOLVER_EIG_MODE_NOVECTOR, mode_of(p), p->rows, MATRIX, CUDA_C_64F,
-                         p->data[PART_COMPLEX_VALUES], TYPE, NULL, 1, TYPE,
+                         p->data[PART_COMPLEX_VALUES], TYPE, nullptr, 1, TYPE,
                          p->data[PART_RIGHT_VECTORS], p->rows);
 }
 
@@ -207,5 +207,5 @@ const Routine routines[] = {
     {"gesvd", gesvd, FORM_SINGLE, false, SINGULAR_TRIPLES | HAS(INFO)},
     {"gesvdj_batched", gesvdj_batched, FORM_PACKED, false, SINGULAR_TRIPLES | HAS(INFO)},
     {"geev", geev, FORM_SINGLE, true, HAS(COMPLEX_VALUES) | HAS(RIGHT_VECTORS) | HAS(INFO)},
-    {NULL},
+    {nullptr},
 };

@@ -5,7 +5,7 @@
 #include "gpu/tiling.h"
 #include "memory/device.h"
 
-#define STANDING_BOARD_BYTES MIB
+constexpr int64_t STANDING_BOARD_BYTES = MIB;
 
 enum {
     RUN_BYTES = 124,
@@ -60,7 +60,7 @@ static int prepare_board(ScanParameters *parameters, int state_bytes, Block **te
     int64_t bytes = entries * parameters->columns * 2 * round_up(state_bytes, sizeof(uint32_t));
     if (bytes > STANDING_BOARD_BYTES || last_stamp == UINT32_MAX) {
         *temporary = scratch_zeroed(bytes);
-        parameters->board = *temporary ? (*temporary)->data[SIDE_DEVICE] : NULL;
+        parameters->board = *temporary ? (*temporary)->data[SIDE_DEVICE] : nullptr;
         parameters->stamp = 1;
         return *temporary ? 0 : -1;
     }
@@ -94,7 +94,7 @@ static int launch_tiles(CUfunction function, const Scan *scan, const Fold *fold,
     parameters->strips = strips;
     parameters->width = width;
     parameters->tiles = ceil_divide(scan->rows, (int64_t)lanes * run_length(scan->dtype));
-    Block *board = NULL;
+    Block *board = nullptr;
     if (!function ||
         (parameters->tiles > 1 && prepare_board(parameters, fold->state_bytes, &board) < 0))
         return -1;

@@ -32,14 +32,14 @@ static Block *find_winners(ScatterParameters *parameters, DType position)
 {
     Block *table = scratch_zeroed(parameters->slots * itemsize(position));
     if (!table)
-        return NULL;
+        return nullptr;
     parameters->table = table->data[SIDE_DEVICE];
     CUfunction function = instance_find("scatter.cuh", "ScatterParameters", BLOCK_THREADS,
                                         "claim_slots<%s>", dtypes[position].device_name);
     if (instance_launch(function, ceil_divide(parameters->rows, BLOCK_THREADS), BLOCK_THREADS,
                         parameters) < 0) {
         block_release(table);
-        return NULL;
+        return nullptr;
     }
     return table;
 }
@@ -71,7 +71,7 @@ int gpu_scatter(const Scatter *scatter)
     parameters.lanes = min64(parameters.lanes, (int64_t)INT32_MAX * BLOCK_THREADS / teams);
     int64_t size = teams * parameters.lanes;
     DType position = position_dtype(max64(size, scatter->rows));
-    Block *table = competes ? find_winners(&parameters, position) : NULL;
+    Block *table = competes ? find_winners(&parameters, position) : nullptr;
     if (competes && !table)
         return -1;
     CUfunction function = instance_find("scatter.cuh", "ScatterParameters", BLOCK_THREADS,

@@ -6,11 +6,11 @@ int64_t *mailbox_open(void)
 {
     static void *mailbox;
     if (driver_catch_up() < 0 || driver_enter() < 0)
-        return NULL;
+        return nullptr;
     if (!mailbox && driver_check(driver.cuMemHostAlloc(&mailbox, MAILBOX_WORDS * sizeof(int64_t),
                                                        CU_MEMHOSTALLOC_DEVICEMAP),
                                  "allocate pinned memory") < 0)
-        mailbox = NULL;
+        mailbox = nullptr;
     return mailbox;
 }
 
@@ -18,14 +18,14 @@ Block *scratch_new(int64_t bytes)
 {
     Block *block = block_new(DEVICE_CUDA, bytes);
     if (!block)
-        return NULL;
+        return nullptr;
     /* The second reference is that of a use in flight. */
     int status = block_allocate(block_retain(block), SIDE_DEVICE, single_run(0, bytes));
     block_release(block);
     if (status == 0)
         return block;
     block_release(block);
-    return NULL;
+    return nullptr;
 }
 
 Block *scratch_zeroed(int64_t bytes)
@@ -34,7 +34,7 @@ Block *scratch_zeroed(int64_t bytes)
     if (!block || driver_clear(block->data[SIDE_DEVICE], bytes) == 0)
         return block;
     block_release(block);
-    return NULL;
+    return nullptr;
 }
 
 const char *moved_type(int item_bytes)

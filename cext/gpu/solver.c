@@ -5,7 +5,7 @@
 #include "gpu/routines.h"
 #include "gpu/scratch.h"
 
-#define BUFFER_ALLOWANCE (512 * MIB)
+constexpr int64_t BUFFER_ALLOWANCE = 512 * MIB;
 
 enum {
     LONGEST_STEP = 16384 /* some batched routines refuse twice as many matrices */
@@ -22,7 +22,7 @@ const Routine *solver_find(const char *name, const Problem *problem)
             return routine;
     }
     PyErr_Format(PyExc_ValueError, "there is no routine %s for these arrays", name);
-    return NULL;
+    return nullptr;
 }
 
 bool solver_uses(const Routine *routine, Part part)
@@ -53,7 +53,7 @@ Share solver_share(const Problem *problem, Part part)
     return shares[part];
 }
 
-/* Of `count` matrices from number `first`. They are NULL if the part is not used. */
+/* Of `count` matrices from number `first`. They are nullptr if the part is not used. */
 static void list_addresses(void **addresses, const Problem *problem, Part part, int64_t first,
                            int64_t count)
 {
@@ -61,7 +61,7 @@ static void list_addresses(void **addresses, const Problem *problem, Part part, 
     int64_t bytes = share.length * itemsize(share.dtype);
     char *data = problem->data[part];
     for (int64_t i = 0; i < count; i++)
-        addresses[i] = data ? data + (first + i) * bytes : NULL;
+        addresses[i] = data ? data + (first + i) * bytes : nullptr;
 }
 
 /* Sets the sizes of the step's buffers, and shortens it until they are modest. */
@@ -93,7 +93,7 @@ static int upload_addresses(const Routine *routine, Step *step)
     step->second_addresses = (void *)((char **)step->device_buffer + problem->count);
     /* Pageable memory has been read by the time this returns. */
     return driver_check(driver.cuMemcpyHtoDAsync((CUdeviceptr)step->device_buffer,
-                                                 step->host_buffer, step->host_bytes, NULL),
+                                                 step->host_buffer, step->host_bytes, nullptr),
                         "copy to the GPU");
 }
 

@@ -66,7 +66,7 @@ int gpu_merge_sort(const MergeSort *sort)
         .pass = NONE,
     };
     for (int left = merge_pass_count(sort); left >= 0; left--, parameters.pass++) {
-        parameters.sorted_keys = sort->indexed && left == 0 ? NULL : sort->keys[left % 2];
+        parameters.sorted_keys = sort->indexed && left == 0 ? nullptr : sort->keys[left % 2];
         parameters.sorted_indices = sort->indices[left % 2];
         const char *step = parameters.pass == NONE ? "sort_tiles" : "merge_runs";
         if (launch_pass(sort, step, &parameters) < 0)
@@ -77,7 +77,7 @@ int gpu_merge_sort(const MergeSort *sort)
     return 0;
 }
 
-static __typeof__(cudarray_radix_sort) *radix_sort;
+static typeof(cudarray_radix_sort) *radix_sort;
 
 /* The extension's run path names its own folder, where the library is. */
 static int load_radix_sort(void)
@@ -104,7 +104,7 @@ static int call_radix_sort(RadixSort *sort)
 
 int gpu_radix_sort_measure(RadixSort *sort)
 {
-    sort->scratch = NULL;
+    sort->scratch = nullptr;
     return call_radix_sort(sort);
 }
 

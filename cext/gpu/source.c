@@ -4,7 +4,7 @@
 
 size_t source_key(char *key, const Program *program, const Tiling *tiling)
 {
-    _Static_assert(MAX_INDEXES + 2 <= 256, "a step's kind takes one byte");
+    static_assert(MAX_INDEXES + 2 <= 256, "a step's kind takes one byte");
     char *end = mempcpy(key, tiling, sizeof *tiling);
     end = mempcpy(end, program->instructions, program->instruction_count * sizeof(Instruction));
     for (int carry = 0; carry < program->carry_count; carry++)
@@ -88,7 +88,7 @@ static Part part_of(const Writer *writer, int i)
 {
     const Instruction *instruction = &writer->program->instructions[i];
     bool packed = is_access(instruction) && writer->tiling->vector > 1;
-    switch ((Action)instruction->action) {
+    switch (instruction->action) {
     case DO_LOAD:
         if (is_gather(instruction))
             return MAPS;
@@ -241,7 +241,8 @@ static void write_includes(Text *text, const Program *program)
     bool has_complex_math = false;
     for (int i = 0; i < program->instruction_count; i++) {
         const Instruction *instruction = &program->instructions[i];
-        const char *header = instruction->action == DO_MAP ? op_header((Op)instruction->op) : NULL;
+        const char *header =
+            instruction->action == DO_MAP ? op_header((Op)instruction->op) : nullptr;
         if (header)
             text_append(text, "#include \"%s.cuh\"\n", header);
         if (!is_complex((DType)instruction->dtype))

@@ -7,7 +7,7 @@
 
 enum {
     MAX_KEY_BYTES = sizeof(Tiling) + MAX_CARRIES + MAX_INSTRUCTIONS * (sizeof(Instruction) + 1) +
-                    (size_t)MAX_INDEXES * (MAX_VARIABLES + 2)
+        (size_t)MAX_INDEXES * (MAX_VARIABLES + 2)
 };
 
 typedef struct {

@@ -147,7 +147,7 @@ void write_statement(Writer *writer, int i)
     else
         write_value(writer, i);
     WRITE(" = ");
-    switch ((Action)instruction->action) {
+    switch (instruction->action) {
     case DO_CONSTANT:
         write_constant(writer, i, (DType)instruction->dtype);
         break;

@@ -12,7 +12,7 @@ typedef struct {
     DType bin_dtype;     /* an integer */
     DType dtype;         /* of the weights and the totals: int64 or float64 */
     const char *bins;    /* those outside [0, bin_count) are left out */
-    const char *weights; /* NULL to count */
+    const char *weights; /* nullptr to count */
     char *totals;
     char *scratch;
     int64_t count;

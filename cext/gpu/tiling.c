@@ -21,7 +21,7 @@ enum {
 };
 
 /* Leaves room for the tiles that overhang the end of a row. */
-#define NARROW_LIMIT (INT32_MAX - 64 * MIB)
+constexpr int64_t NARROW_LIMIT = INT32_MAX - 64 * MIB;
 
 /* How many times the GPU would be filled, with a thread for each element. */
 static int64_t count_waves(const Program *program)

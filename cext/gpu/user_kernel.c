@@ -29,7 +29,7 @@ static int read_parameters(UserKernel *kernel, const char *mangled)
     if (!kernel->parameters)
         return -1;
     for (const char *at = strstr(mangled, "Ly"); at; at = strstr(at + 1, "Ly")) {
-        uint64_t code = strtoull(at + 2, NULL, 10);
+        uint64_t code = strtoull(at + 2, nullptr, 10);
         memcpy(&kernel->parameters[kernel->parameter_count++], &code, sizeof code);
     }
     return 0;
@@ -78,8 +78,8 @@ static int load(UserKernel *kernel, const Compilation *compilation)
 
 int user_kernel_compile(UserKernel *kernel, Recipe recipe)
 {
-    Text source = {0};
-    Text connect = {0};
+    Text source = {};
+    Text connect = {};
     text_append(&source, PREAMBLE "%s", recipe.source);
     text_append(&connect, "cudarray::detail::connect<decltype(cudarray::detail::signature_of(%s))>",
                 recipe.name);
@@ -164,8 +164,8 @@ static int connect_report(UserKernel *kernel)
     failure->happened = 0;
     if (kernel->is_connected)
         return 0;
-    CUresult result = driver.cuLaunchKernel(kernel->connect, 1, 1, 1, 1, 1, 1, 0, NULL,
-                                            (void *[]){(void *)&failure}, NULL);
+    CUresult result = driver.cuLaunchKernel(kernel->connect, 1, 1, 1, 1, 1, 1, 0, nullptr,
+                                            (void *[]){(void *)&failure}, nullptr);
     kernel->is_connected = result == CUDA_SUCCESS;
     return driver_check(result, "launch a kernel");
 }
@@ -176,8 +176,8 @@ int user_kernel_launch(UserKernel *kernel, const Geometry *geometry, void **argu
     const int64_t *block = geometry->block;
     if (driver_enter() < 0 || (kernel->connect && connect_report(kernel) < 0) ||
         driver_check(driver.cuLaunchKernel(kernel->function, grid[0], grid[1], grid[2], block[0],
-                                           block[1], block[2], geometry->shared_bytes, NULL,
-                                           arguments, NULL),
+                                           block[1], block[2], geometry->shared_bytes, nullptr,
+                                           arguments, nullptr),
                      "launch a kernel") < 0)
         return -1;
     stats.kernels++;

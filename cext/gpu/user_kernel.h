@@ -23,7 +23,7 @@ typedef struct {
 typedef struct {
     CUmodule module;
     CUfunction function;
-    CUfunction connect; /* NULL unless the kernel can fail an index check */
+    CUfunction connect; /* nullptr unless the kernel can fail an index check */
     bool is_connected;
     int most_threads;
     int most_shared_bytes; /* dynamic ones, as the function is now configured */
@@ -34,7 +34,7 @@ typedef struct {
 typedef struct {
     const char *source;
     const char *name;           /* an expression in C++ */
-    const char *const *options; /* ends with NULL */
+    const char *const *options; /* ends with nullptr */
     bool skips_cache;
 } Recipe;
 

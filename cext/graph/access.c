@@ -25,8 +25,8 @@ static int prepare(Access *access, Side side)
 int accesses_begin(Access *accesses, int count, Side side)
 {
     for (Access *access = accesses; access < accesses + count; access++) {
-        access->data = NULL;
-        access->block = NULL;
+        access->data = nullptr;
+        access->block = nullptr;
         if (!(access->mode == ACCESS_READ ? storage_block : storage_claim)(access->view->storage))
             return -1;
     }

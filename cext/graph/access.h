@@ -13,7 +13,7 @@ typedef enum {
 typedef struct {
     const View *view;
     AccessMode mode;
-    char *data;   /* set by accesses_begin: the element at the view's origin; NULL if it is empty */
+    char *data;   /* set by accesses_begin: the element at the view's origin, or nullptr if empty */
     Block *block; /* held from beginning to end, which keeps it from spilling */
 } Access;
 

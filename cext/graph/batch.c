@@ -1,6 +1,6 @@
 #include "graph/batch.h"
 
-#define ALLOWANCE (64 * MIB)
+constexpr int64_t ALLOWANCE = 64 * MIB;
 
 enum {
     TEMPORARIES_PER_BATCH = 4

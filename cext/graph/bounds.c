@@ -5,7 +5,7 @@
 
 #include "graph/evaluate.h"
 
-#define ORPHAN_ALLOWANCE (64 * MIB)
+constexpr int64_t ORPHAN_ALLOWANCE = 64 * MIB;
 
 enum {
     CUT_AT_KNOWN_PLACE = 144,
@@ -51,5 +51,5 @@ bool bounds_is_hoarding(int64_t bytes)
 
 int bounds_before_allocation(int64_t bytes)
 {
-    return bounds_is_hoarding(bytes) ? evaluate_readers_of_orphans(NULL) : 0;
+    return bounds_is_hoarding(bytes) ? evaluate_readers_of_orphans(nullptr) : 0;
 }

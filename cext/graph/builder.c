@@ -164,6 +164,6 @@ int builder_buffer(Builder *builder, void *owner)
     }
     if (program->buffer_count == MAX_BUFFERS)
         return overflow(builder);
-    program->buffers[program->buffer_count] = (Buffer){owner, NULL};
+    program->buffers[program->buffer_count] = (Buffer){owner, nullptr};
     return program->buffer_count++;
 }

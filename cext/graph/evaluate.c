@@ -68,7 +68,7 @@ static int evaluate_those_that_can_be(Node **roots, Wanted wanted)
     return status;
 }
 
-static NOT_INLINED int evaluate_wanted(Wanted wanted)
+NOT_INLINED static int evaluate_wanted(Wanted wanted)
 {
     gate_pass();
     if (!pending.oldest)

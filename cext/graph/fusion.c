@@ -233,7 +233,7 @@ static int own_cost(const Node *node)
 }
 
 /* Whether computing the node takes no more than `*budget`, and loads no array but `*source`, which
- * starts as NULL. It counts what has been chosen for storing since the node was analysed. */
+ * starts as nullptr. It counts what has been chosen for storing since the node was analysed. */
 static bool follows_from_one(const Node *node, const Node **source, int *budget)
 {
     *budget -= own_cost(node);
@@ -263,7 +263,7 @@ static bool is_worth_carrying(const Visit *visit)
     bool is_shared = visit->consumers > 1;
     if (count_inputs(visit) < 2)
         return is_shared && visit->inputs && visit->cost >= DEAR_TO_BROADCAST;
-    const Node *source = NULL;
+    const Node *source = nullptr;
     int budget = DEAR_TO_BROADCAST;
     return (is_shared || visit->stage > 0) && !follows_from_one(visit->node, &source, &budget);
 }
@@ -284,7 +284,7 @@ static bool is_worth_keeping(const Visit *visit)
 static void settle_stage(Visit *visit)
 {
     const Node *node = visit->node;
-    const Visit *reducing = NULL;
+    const Visit *reducing = nullptr;
     FOR_EACH_INPUT (i, node) {
         Visit *operand = visit_of(node->operands[i]);
         if (!node_is_pending(operand->node))
@@ -403,7 +403,7 @@ static void analyse(Visit *visit)
 
 const Space *domain_of(const Visit *visit)
 {
-    return visit->domain == NONE ? NULL : &work.spaces[visit->domain];
+    return visit->domain == NONE ? nullptr : &work.spaces[visit->domain];
 }
 
 int fusion_analyse(Visit **visits, Node *const *roots, int root_count, Node *written)

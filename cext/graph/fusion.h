@@ -38,5 +38,5 @@ static inline void fusion_count_as_planned(Node *node, uint64_t pass)
 
 Visit *visit_of(const Node *node);
 
-/* The space of the reductions that are inlined into the node, or NULL. */
+/* The space of the reductions that are inlined into the node, or nullptr. */
 const Space *domain_of(const Visit *visit);

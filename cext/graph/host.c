@@ -9,9 +9,9 @@
 #include "memory/coherence.h"
 #include "memory/host.h"
 
-#define BYPASS_MIRROR_FROM (2 * MIB)
-#define PACKED_FROM (64 * KIB)
-#define ELEMENT_CHUNK (16 * KIB)
+constexpr int64_t BYPASS_MIRROR_FROM = 2 * MIB;
+constexpr int64_t PACKED_FROM = 64 * KIB;
+constexpr int64_t ELEMENT_CHUNK = 16 * KIB;
 
 enum {
     MOST_BYPASSED_RANGES = 64
@@ -56,11 +56,11 @@ Node *node_from_host(DType dtype, Device device, const Layout *layout, HostView 
 {
     gate_pass();
     if (bounds_before_allocation(layout_size(layout) * itemsize(dtype)) < 0)
-        return NULL;
+        return nullptr;
     Node *node = node_empty(dtype, device, layout);
     if (node && node->size > 0 && fill_block(node->block, layout, itemsize(dtype), source) < 0) {
         node_release(node);
-        return NULL;
+        return nullptr;
     }
     return node;
 }
@@ -217,7 +217,7 @@ static int set_item_lazily(const View *view, int64_t offset, Item item)
 {
     Node *constant = node_constant(view->dtype, item);
     View element = {view->storage, view->dtype, {.offset = offset}};
-    int status = constant ? view_write(&element, constant, NULL) : -1;
+    int status = constant ? view_write(&element, constant, nullptr) : -1;
     node_release(constant);
     return status;
 }

@@ -7,7 +7,7 @@
 #include "graph/record.h"
 #include "graph/run.h"
 
-#define EXACT_IN_DOUBLE 0x1p53
+constexpr double EXACT_IN_DOUBLE = 0x1p53;
 
 enum {
     ELEMENTS_IN_A_WAIT = 1 << 20, /* the GPU reads about so many while the host waits for it once */
@@ -26,7 +26,7 @@ static Node *record_extreme(Op op, Node *node)
 static int measure(Node *node)
 {
     Node *low = record_extreme(OP_minimum, node);
-    Node *high = low ? record_extreme(OP_maximum, node) : NULL;
+    Node *high = low ? record_extreme(OP_maximum, node) : nullptr;
     Node *pair = map_and_release(OP_make_complex, COMPLEX128, node->device, (Node *[]){low, high});
     Item item;
     int status = pair ? node_get_item(pair, &item) : -1;
@@ -85,11 +85,11 @@ int indices_prove(const View *indices, int64_t extent, bool may_fuse)
     return proof;
 }
 
-/* Takes over `node`, and passes on NULL. */
+/* Takes over `node`, and passes on nullptr. */
 static Node *with_integer(Op op, Node *node, int64_t value)
 {
     if (!node)
-        return NULL;
+        return nullptr;
     Node *integer = node_constant(INT64, (Item){.int64 = value});
     return map_and_release(op, INT64, node->device, (Node *[]){node, integer});
 }
@@ -114,7 +114,7 @@ Node *record_take(const View *source, const View *indices, int proof)
         offsets = with_integer(OP_multiply, offsets, vector->strides[0]);
     Node *node = offsets
                      ? record_gather(source->storage->value, source->dtype, vector->offset, offsets)
-                     : NULL;
+                     : nullptr;
     node_release(offsets);
     return node;
 }

@@ -114,7 +114,7 @@ char *shelf_find(Shelf *shelf, Key *key)
     key->hash = hash_bytes(key->words, bytes);
     const ShelfEntry *entry = entry_for(shelf, key);
     bool is_there = entry->key_bytes == bytes && memcmp(entry->data, key->words, bytes) == 0;
-    return is_there ? entry->data + bytes : NULL;
+    return is_there ? entry->data + bytes : nullptr;
 }
 
 bool shelf_missed_before(Shelf *shelf, const Key *key)
@@ -130,7 +130,7 @@ char *shelf_make_room(Shelf *shelf, const Key *key, size_t bytes)
     ShelfEntry *entry = entry_for(shelf, key);
     char *data = PyMem_Realloc(entry->data, key_bytes(key) + bytes);
     if (!data)
-        return NULL;
+        return nullptr;
     entry->data = data;
     entry->key_bytes = key_bytes(key);
     return mempcpy(data, key->words, entry->key_bytes);

@@ -45,12 +45,12 @@ typedef struct {
     ShelfEntry entries[SHELF_ENTRIES];
 } Shelf;
 
-/* What was saved under the finished key, aligned for any word; or NULL. */
+/* What was saved under the finished key, aligned for any word; or nullptr. */
 char *shelf_find(Shelf *shelf, Key *key);
 
 /* Notes a key that was not found. Work that comes only once is not worth saving, so this says
  * whether it has missed before. */
 bool shelf_missed_before(Shelf *shelf, const Key *key);
 
-/* Room for `bytes` under a key that was not found. NULL, with no exception, if memory is short. */
+/* Room for `bytes` under a key that was not found. If memory is short, nullptr and no error. */
 char *shelf_make_room(Shelf *shelf, const Key *key, size_t bytes);

@@ -105,7 +105,7 @@ static int lower_view(const Node *node, int frame)
 }
 
 /* The test for being inside an update's box, or NONE if the kernel always is. */
-static NOT_INLINED int emit_inside_box(const Node *node, int frame)
+NOT_INLINED static int emit_inside_box(const Node *node, int frame)
 {
     const Layout *box = &node->operands[1]->layout;
     int inside = NONE;
@@ -138,7 +138,7 @@ static int lower_update(const Node *node, int frame)
     return emit_map(OP_where, node->dtype, inside, box, lower(node->operands[0], frame));
 }
 
-static NOT_INLINED int emit_position(int frame)
+NOT_INLINED static int emit_position(int frame)
 {
     return emit_indexed(DO_POSITION, INT64,
                         &builder->coordinates[frame_coordinates(builder, frame)[0]]);
@@ -149,9 +149,9 @@ static int lower_unrolled(const Node *node, int frame)
     Node *source = node->operands[0];
     int total = NONE;
     if (node->op == OP_add && is_inexact(node->dtype)) /* a sum of negative zeros is 0 */
-        total = builder_constant(builder, node->dtype, op_identity(OP_add, node->dtype), NULL);
+        total = builder_constant(builder, node->dtype, op_identity(OP_add, node->dtype), nullptr);
     for (int64_t position = 0; position < source->size / node->size; position++) {
-        int term = lower(source, frame_under_reduction(builder, node, frame, position, NULL));
+        int term = lower(source, frame_under_reduction(builder, node, frame, position, nullptr));
         total = total == NONE ? term : emit_map(node->op, node->dtype, total, term, NONE);
     }
     return total;
@@ -171,7 +171,7 @@ static int lower_reduce(Node *node, int frame)
     return builder_emit(builder, instruction);
 }
 
-static NOT_INLINED int emit_gather(const Node *node, int offsets)
+NOT_INLINED static int emit_gather(const Node *node, int offsets)
 {
     Node *source = node->operands[1];
     Index index;
@@ -316,7 +316,7 @@ static void drop_unused_reduction(Program *program)
 static void lower_outputs(const Group *group, const int8_t *placed, int unrolled)
 {
     const Space *space = &group->space;
-    int16_t by_axis[MAX_DIMS] = {0};
+    int16_t by_axis[MAX_DIMS] = {};
     for (int axis = 0; axis < space->ndim; axis++)
         by_axis[axis] = (int16_t)(placed[axis] + 1);
     int positions = unrolled == NONE ? 1 : (int)space->shape[unrolled];
@@ -351,11 +351,11 @@ int lower_group(Program *program, const Group *group, LowerOptions options, int 
 {
     state.options = options;
     state.pass = new_pass();
-    state.obstacle = NULL;
-    state.largest = unrolled == NONE ? NULL : group->outputs[0];
-    state.only_output = group->output_count == 1 && !options.target ? group->outputs[0] : NULL;
+    state.obstacle = nullptr;
+    state.largest = unrolled == NONE ? nullptr : group->outputs[0];
+    state.only_output = group->output_count == 1 && !options.target ? group->outputs[0] : nullptr;
     state.memo_count = 0;
-    int8_t placed[MAX_DIMS] = {0};
+    int8_t placed[MAX_DIMS] = {};
     place_axes(program, &group->space, placed);
     if (unrolled != NONE)
         program->extents[placed[unrolled]] = 1;

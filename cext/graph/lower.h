@@ -16,7 +16,7 @@ typedef struct {
     const Plan *plan;
     /* Nodes marked `assumed` in this pass count as blocks, for a dry run. 0 in a real one. */
     uint64_t assumed_pass;
-    /* If not NULL, the group's one output is stored there and stays pending. */
+    /* If not nullptr, the group's one output is stored there and stays pending. */
     const Target *target;
 } LowerOptions;
 
@@ -29,9 +29,9 @@ enum {
     LONGEST_UNROLLED_AXIS = 16
 };
 
-/* Sets `obstacle` to NULL, or to a pending node that has to be evaluated on its own first. The last
- * instructions store the outputs that are not loadable yet, in their order; there is at least one.
- * Unless `unrolled` is NONE, each output has a store for every position along that axis of the
+/* Sets `obstacle` to nullptr, or to a pending node that has to be evaluated on its own first. The
+ * last instructions store the outputs that are not loadable yet, in their order; there is at least
+ * one. Unless `unrolled` is NONE, each output has a store for every position along that axis of the
  * space, and a program that overflows has an obstacle. */
 int lower_group(Program *program, const Group *group, LowerOptions options, int unrolled,
                 Node **obstacle);

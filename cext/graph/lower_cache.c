@@ -39,7 +39,7 @@ int lower_group_cached(Program *program, const Group *group, LowerOptions option
     char *saved = shelf_find(&shelf, &key);
     if (saved) {
         program_restore(program, saved, &key);
-        *obstacle = NULL;
+        *obstacle = nullptr;
         return 0;
     }
     if (lower_group_unrolled(program, group, options, obstacle) < 0)

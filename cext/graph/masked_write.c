@@ -54,7 +54,7 @@ static bool list_nodes(Expansion *expansion, Node *node)
 static Node *expand(const Expansion *expansion, Node *node, const Layout *layout)
 {
     if (node->size == 1)
-        return record_view(node, node->dtype, &(Layout){0});
+        return record_view(node, node->dtype, &(Layout){});
     if (node->kind == NODE_DEFERRED) {
         LOCAL_LAYOUT(rows);
         layout_copy(&rows, layout);
@@ -79,7 +79,7 @@ static Node *expand_all(Expansion *expansion, const Layout *layout)
         if (!expansion->counterparts[done])
             break;
     }
-    Node *result = done == expansion->count ? expansion->counterparts[--done] : NULL;
+    Node *result = done == expansion->count ? expansion->counterparts[--done] : nullptr;
     while (done > 0)
         node_release(expansion->counterparts[--done]);
     return result;
@@ -98,10 +98,10 @@ int view_write_masked(const View *view, Node *mask, Node *value)
     Node *expanded = expand_all(&expansion, &old->layout);
     Node *merged = expanded ? record_map(OP_where, view->dtype, view_device(view),
                                          (Node *[]){mask, expanded, old})
-                            : NULL;
+                            : nullptr;
     node_release(expanded);
     node_release(old);
-    int status = merged ? view_write(view, merged, NULL) : -1;
+    int status = merged ? view_write(view, merged, nullptr) : -1;
     node_release(merged);
     return status < 0 ? -1 : 1;
 }

@@ -4,8 +4,8 @@
 
 /* No machine holds such an array. A value that is computed from others may be larger, since it may
  * never be stored, but the sizes of all that a kernel touches must add up without overflow. */
-#define LARGEST_SOURCE ((int64_t)1 << 44)
-#define LARGEST_VALUE ((int64_t)1 << 55)
+constexpr int64_t LARGEST_SOURCE = (int64_t)1 << 44;
+constexpr int64_t LARGEST_VALUE = (int64_t)1 << 55;
 
 Pending pending;
 static Recycler recycler; /* by rank */
@@ -36,7 +36,7 @@ static Node *allocate_node(NodeKind kind, DType dtype, Device device, const Layo
     size_t ndim = layout->ndim;
     Node *node = recycler_take(&recycler, layout->ndim, sizeof *node + 3 * ndim * sizeof(int64_t));
     if (!node)
-        return NULL;
+        return nullptr;
     node->kind = kind;
     node->dtype = dtype;
     node->device = device;
@@ -48,7 +48,7 @@ static Node *allocate_node(NodeKind kind, DType dtype, Device device, const Layo
     node->layout.strides = node->dimensions + ndim;
     layout_copy(&node->layout, layout);
     node->layout.offset = 0;
-    node->operands[0] = NULL;
+    node->operands[0] = nullptr;
     node->planned.pass = node->lowered.pass = node->assumed.pass = node->counted.pass = 0;
     node->known = (Known){.bounds = UNBOUNDED};
     return node;
@@ -58,17 +58,17 @@ Node *node_new(NodeKind kind, DType dtype, Device device, const Layout *layout,
                Node *const *operands, int operand_count)
 {
     if (layout_check_size(layout, itemsize(dtype)) < 0)
-        return NULL;
+        return nullptr;
     if (layout_size(layout) == 0)
         return node_empty(dtype, device, layout);
     Node *node = allocate_node(kind, dtype, device, layout);
     if (!node)
-        return NULL;
+        return nullptr;
     for (int i = 0; i < operand_count; i++) {
         node->operands[i] = node_retain(operands[i]);
         node->reads_shared |= node_reads_shared(operands[i]);
     }
-    node->operands[operand_count] = NULL;
+    node->operands[operand_count] = nullptr;
     int64_t *extra = node->layout.strides + layout->ndim;
     if (kind == NODE_VIEW)
         node->view = (Layout){layout->ndim, 0, node->layout.shape, extra};
@@ -76,7 +76,7 @@ Node *node_new(NodeKind kind, DType dtype, Device device, const Layout *layout,
         node->shifts = extra;
 
     node->older = pending.newest;
-    node->newer = NULL;
+    node->newer = nullptr;
     *(pending.newest ? &pending.newest->newer : &pending.oldest) = node;
     pending.newest = node;
     pending.operations += kind != NODE_VIEW;
@@ -85,7 +85,7 @@ Node *node_new(NodeKind kind, DType dtype, Device device, const Layout *layout,
 
 Node *node_constant(DType dtype, Item value)
 {
-    Node *node = allocate_node(NODE_CONSTANT, dtype, DEVICE_CPU, &(Layout){0});
+    Node *node = allocate_node(NODE_CONSTANT, dtype, DEVICE_CPU, &(Layout){});
     if (node)
         node->constant = value;
     return node;
@@ -94,11 +94,11 @@ Node *node_constant(DType dtype, Item value)
 Node *node_from_block(Block *block, DType dtype, const Layout *layout)
 {
     if (!block)
-        return NULL;
+        return nullptr;
     Node *node = allocate_node(NODE_BLOCK, dtype, block->device, layout);
     if (!node) {
         block_release(block);
-        return NULL;
+        return nullptr;
     }
     node->block = block;
     tally(node, 1);
@@ -108,7 +108,7 @@ Node *node_from_block(Block *block, DType dtype, const Layout *layout)
 Node *node_empty(DType dtype, Device device, const Layout *layout)
 {
     if (layout_check_size(layout, itemsize(dtype)) < 0)
-        return NULL;
+        return nullptr;
     return node_from_block(block_new(device, layout_size(layout) * itemsize(dtype)), dtype, layout);
 }
 
@@ -119,7 +119,7 @@ static void stop_pending(Node *node)
     pending.operations -= node->kind != NODE_VIEW;
     for (Node **operand = node->operands; *operand; operand++)
         node_release(*operand);
-    node->operands[0] = NULL;
+    node->operands[0] = nullptr;
 }
 
 void node_become_block(Node *node, Block *block)

@@ -76,7 +76,7 @@ struct Node {
         int64_t origin;
         const Deferred *deferred;
     };
-    Node *operands[MAX_ARITY + 1]; /* ends with NULL */
+    Node *operands[MAX_ARITY + 1]; /* ends with nullptr */
     Node *older;                   /* among the pending nodes, where operands come first */
     Node *newer;
     Mark planned;
@@ -147,8 +147,8 @@ static inline Node *node_retain(Node *node)
     return node;
 }
 
-/* Accepts NULL. */
+/* Accepts nullptr. */
 void node_release(Node *node);
 
-/* Points a handle at `node`, which it retains. Either may be NULL. */
+/* Points a handle at `node`, which it retains. Either may be nullptr. */
 void handle_set(Node **handle, Node *node);

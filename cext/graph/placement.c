@@ -17,7 +17,7 @@ Node *node_for_result(DType dtype, Device device, const Layout *layout)
     gate_pass();
     if (layout_check_size(layout, itemsize(dtype)) < 0 ||
         bounds_before_allocation(layout_size(layout) * itemsize(dtype)) < 0)
-        return NULL;
+        return nullptr;
     return node_empty(dtype, device, layout);
 }
 

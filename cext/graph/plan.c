@@ -86,7 +86,7 @@ static bool is_state_of_loop(const Visit *visit, const Node *written)
 
 int plan_make(Plan *plan, Node *const *roots, int root_count, Node *written)
 {
-    Visit *visits = NULL;
+    Visit *visits = nullptr;
     int count = fusion_analyse(&visits, roots, root_count, written);
     if (count < 0 || reserve_groups(count) < 0)
         return -1;

@@ -25,8 +25,8 @@ typedef struct {
     bool has_search; /* an argmax or argmin, which must see its axes in C order */
 } Plan;
 
-/* Makes the one plan that exists at a time. The roots are stored. `written`, which may be NULL, is
- * left to the caller, but the values it needs are planned. */
+/* Makes the one plan that exists at a time. The roots are stored. `written`, which may be nullptr,
+ * is left to the caller, but the values it needs are planned. */
 int plan_make(Plan *plan, Node *const *roots, int root_count, Node *written);
 void plan_release(Plan *plan);
 

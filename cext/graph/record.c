@@ -8,7 +8,7 @@ static Node *record(NodeKind kind, Op op, DType dtype, Device device, const Layo
                     Node *const *operands, int count)
 {
     if (bounds_before_operation(kind, op, dtype) < 0)
-        return NULL;
+        return nullptr;
     Node *node = node_new(kind, dtype, device, layout, operands, count);
     if (node)
         node->op = op;
@@ -40,7 +40,7 @@ Node *record_map(Op op, DType dtype, Device device, Node *const *operands)
         orders[i] = node_order(operands[i]);
     LOCAL_LAYOUT(layout);
     if (layout_broadcast_shapes(&layout, orders, arity) < 0)
-        return NULL;
+        return nullptr;
     layout_make_dense_like(&layout, orders, arity);
     return record(NODE_MAP, op, dtype, device, &layout, operands, arity);
 }
@@ -58,8 +58,8 @@ Node *map_and_release(Op op, DType dtype, Device device, Node *const *operands)
 {
     bool complete = true;
     for (int i = 0; i < ops[op].arity; i++)
-        complete &= operands[i] != NULL;
-    Node *result = complete ? record_map(op, dtype, device, operands) : NULL;
+        complete &= operands[i] != nullptr;
+    Node *result = complete ? record_map(op, dtype, device, operands) : nullptr;
     for (int i = 0; i < ops[op].arity; i++)
         node_release(operands[i]);
     return result;
@@ -85,14 +85,14 @@ Node *record_copy_uncut(Node *source, Device device, const Layout *layout)
 Node *record_copy(Node *source, Device device, const Layout *layout)
 {
     if (bounds_before_operation(NODE_MAP, OP_cast, source->dtype) < 0)
-        return NULL;
+        return nullptr;
     return record_copy_uncut(source, device, layout);
 }
 
 Node *copy_in_c_order_and_release(Node *source)
 {
     if (!source)
-        return NULL;
+        return nullptr;
     LOCAL_LAYOUT(layout);
     layout_copy(&layout, &source->layout);
     layout_make_contiguous(&layout, 'C');
@@ -104,7 +104,7 @@ Node *copy_in_c_order_and_release(Node *source)
 Node *record_filled(DType dtype, Item item, Device device, const Layout *layout)
 {
     Node *constant = node_constant(dtype, item);
-    Node *filled = constant ? record_copy(constant, device, layout) : NULL;
+    Node *filled = constant ? record_copy(constant, device, layout) : nullptr;
     node_release(constant);
     return filled;
 }
@@ -113,7 +113,7 @@ static Node *new_view(Node *source, DType dtype, Device device, const Layout *vi
 {
     Node *node = node_new(NODE_VIEW, dtype, device, view, &source, 1);
     if (!node)
-        return NULL;
+        return nullptr;
     if (node->kind == NODE_VIEW)
         layout_copy(&node->view, view);
     layout_make_dense_like(&node->layout, &view, 1);
@@ -121,7 +121,7 @@ static Node *new_view(Node *source, DType dtype, Device device, const Layout *vi
 }
 
 /* The real or imaginary parts of a pending complex value, without storing it. */
-static RARE Node *record_component(Node *source, const Layout *view)
+RARE static Node *record_component(Node *source, const Layout *view)
 {
     LOCAL_LAYOUT(pairs);
     layout_copy(&pairs, view);
@@ -130,7 +130,7 @@ static RARE Node *record_component(Node *source, const Layout *view)
         pairs.strides[axis] /= 2;
     Node *numbers = record_view(source, source->dtype, &pairs);
     if (!numbers)
-        return NULL;
+        return nullptr;
     Op op = view->offset % 2 ? OP_imag : OP_real;
     Node *node = record_map(op, component_dtype(source->dtype), source->device, &numbers);
     node_release(numbers);
@@ -153,7 +153,7 @@ Node *record_view(Node *source, DType dtype, const Layout *view)
         return new_view(source, dtype, source->device, view);
     if (is_one_component(source, dtype, view))
         return record_component(source, view);
-    return evaluate(source) < 0 ? NULL : new_view(source, dtype, source->device, view);
+    return evaluate(source) < 0 ? nullptr : new_view(source, dtype, source->device, view);
 }
 
 Node *record_broadcast(Node *source, Device device, const Layout *target)
@@ -165,13 +165,13 @@ Node *record_broadcast(Node *source, Device device, const Layout *target)
         return new_view(source, source->dtype, device, &view);
     PyErr_Format(PyExc_ValueError, "could not broadcast input array from shape %s into shape %s",
                  shape_text(&source->layout).text, shape_text(target).text);
-    return NULL;
+    return nullptr;
 }
 
 Node *record_positions(Device device, int64_t count)
 {
     Layout layout = {1, 0, &count, (int64_t[]){1}};
-    return record(NODE_POSITION, OP_cast, INT64, device, &layout, NULL, 0);
+    return record(NODE_POSITION, OP_cast, INT64, device, &layout, nullptr, 0);
 }
 
 int64_t reduced_length(const Layout *layout, uint64_t axes)

@@ -10,7 +10,7 @@ Node *record_map(Op op, DType dtype, Device device, Node *const *operands);
 /* `source` itself if it has that dtype. */
 Node *record_cast(Node *source, DType dtype);
 
-/* These take over their operands, any of which may be NULL after a failure. */
+/* These take over their operands, any of which may be nullptr after a failure. */
 Node *map_and_release(Op op, DType dtype, Device device, Node *const *operands);
 Node *cast_and_release(Node *source, DType dtype);
 Node *copy_in_c_order_and_release(Node *source);

@@ -34,12 +34,12 @@ static Node *find_shrinking(const Node *node, uint64_t assumed_pass, uint64_t pa
         if (found)
             return found;
     }
-    return NULL;
+    return nullptr;
 }
 
 Node *relief_for(const Group *group, LowerOptions options)
 {
-    Node *first = NULL;
+    Node *first = nullptr;
     for (int i = 0; i < group->output_count; i++) {
         if (is_loadable(group->outputs[i], options.assumed_pass))
             continue;

@@ -3,5 +3,5 @@
 
 #include "graph/lower.h"
 
-/* A pending node to evaluate on its own first, so that the group needs less at once; or NULL. */
+/* A pending node to evaluate on its own first, so that the group needs less at once; or nullptr. */
 Node *relief_for(const Group *group, LowerOptions options);

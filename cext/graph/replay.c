@@ -25,7 +25,7 @@ static Key key;
 static struct {
     bool is_open;
     size_t used;
-    _Alignas(Step) char data[LONGEST_SCRIPT];
+    alignas(Step) char data[LONGEST_SCRIPT];
 } draft;
 
 static Step *next_step(Step *step)
@@ -46,7 +46,7 @@ static int replay_step(Program *program, Step *step)
     if (step->is_deferred)
         return run_deferred(output) < 0 ? -1 : 1;
     program_restore(program, step->program, &key);
-    const Kernel *kernel = NULL;
+    const Kernel *kernel = nullptr;
     if (choose_side(program, output->device, 0) == SIDE_DEVICE) {
         int fits = fits_on_device(program);
         if (fits <= 0)
@@ -96,13 +96,13 @@ int replay(Program *program, Node *const *roots, int root_count)
     return 0;
 }
 
-/* NULL if no script is being written. */
+/* nullptr if no script is being written. */
 static Step *add_step(size_t program_bytes)
 {
-    size_t bytes = round_up((int64_t)(sizeof(Step) + program_bytes), _Alignof(Step));
+    size_t bytes = round_up((int64_t)(sizeof(Step) + program_bytes), alignof(Step));
     draft.is_open &= draft.used + bytes <= sizeof draft.data;
     if (!draft.is_open)
-        return NULL;
+        return nullptr;
     Step *step = (Step *)(draft.data + draft.used);
     *step = (Step){.bytes = bytes};
     draft.used += bytes;
@@ -116,7 +116,7 @@ static void add_output(Step *step, const Node *output)
 
 void script_add_program(Program *program)
 {
-    Step *step = draft.is_open ? add_step(saved_program_bytes(program)) : NULL;
+    Step *step = draft.is_open ? add_step(saved_program_bytes(program)) : nullptr;
     if (!step)
         return;
     program_save(step->program, program, &key);
@@ -142,7 +142,7 @@ void script_abandon(void)
 
 void script_finish(void)
 {
-    char *saved = add_step(0) ? shelf_make_room(&shelf, &key, draft.used) : NULL;
+    char *saved = add_step(0) ? shelf_make_room(&shelf, &key, draft.used) : nullptr;
     if (saved)
         memcpy(saved, draft.data, draft.used);
     draft.is_open = false;

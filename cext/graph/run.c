@@ -163,7 +163,7 @@ static Block *find_donor(const Program *program, const Instruction *store, uint6
 {
     const Node *output = buffer_node(program, store);
     if (output->size != program_extent(program, 0, program->axis_count))
-        return NULL;
+        return nullptr;
     for (int slot = 0; slot < program->buffer_count; slot++) {
         Node *input = program->buffers[slot].owner;
         bool donates = node_is_orphan(input) && input->counted.pass == pass &&
@@ -176,7 +176,7 @@ static Block *find_donor(const Program *program, const Instruction *store, uint6
             return input->block;
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 /* Fills `blocks` with a reference for each buffer, which keeps it from spilling. */
@@ -185,7 +185,7 @@ static int gather_blocks(const Program *program, Block **blocks)
     bool has_orphans = false;
     for (int slot = 0; slot < program->buffer_count; slot++) {
         const Node *node = program->buffers[slot].owner;
-        blocks[slot] = node->kind == NODE_BLOCK ? block_retain(node->block) : NULL;
+        blocks[slot] = node->kind == NODE_BLOCK ? block_retain(node->block) : nullptr;
         has_orphans |= node_is_orphan(node);
     }
     const Instruction *stores = program->instructions + first_store(program);
@@ -197,7 +197,7 @@ static int gather_blocks(const Program *program, Block **blocks)
         const Node *output = buffer_node(program, store);
         if (blocks[store->slot])
             continue;
-        Block *donor = has_orphans ? find_donor(program, store, pass) : NULL;
+        Block *donor = has_orphans ? find_donor(program, store, pass) : nullptr;
         blocks[store->slot] =
             donor ? block_retain(donor) : block_new(output->device, node_bytes(output));
         if (!blocks[store->slot])
@@ -215,7 +215,7 @@ static Footprint store_footprint(const Program *program, const Instruction *stor
 
 static int prepare_memory(Program *program, Block **blocks, Side side)
 {
-    const Block *wholly_valid = NULL; /* a stencil loads one block many times in a row */
+    const Block *wholly_valid = nullptr; /* a stencil loads one block many times in a row */
     for (int i = 0; i < program->instruction_count; i++) {
         const Instruction *access = &program->instructions[i];
         if (!is_access(access))
@@ -270,7 +270,7 @@ static bool writes_only_new_blocks(const Program *program, Block *const *blocks)
 /* Whether all that the program does is to make one new array of zero bytes. */
 static bool makes_zeros(const Program *program)
 {
-    static const Item zero = {.parts = {0, 0}};
+    static const Item zero = {};
     const Instruction *value = program->instructions;
     return program->instruction_count == 2 && value->action == DO_CONSTANT &&
            node_is_pending(buffer_node(program, value + 1)) &&

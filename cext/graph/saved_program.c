@@ -22,13 +22,13 @@ static inline void exchange(Cursor *cursor, void *field, size_t bytes)
     cursor->used += bytes;
 }
 
-/* `*owner` is a node of the key, or NULL. */
+/* `*owner` is a node of the key, or nullptr. */
 static inline void exchange_owner(Cursor *cursor, void **owner)
 {
     int number = cursor->direction == SAVE && *owner ? key_number_of(cursor->key, *owner) : NONE;
     exchange(cursor, &number, sizeof number);
     if (cursor->direction == RESTORE)
-        *owner = number == NONE ? NULL : cursor->key->nodes[number];
+        *owner = number == NONE ? nullptr : cursor->key->nodes[number];
 }
 
 /* Returns the bytes that the program takes. */

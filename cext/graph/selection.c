@@ -30,10 +30,10 @@ static bool suits_host(const Node *node)
 static int64_t count_kept(const Node *mask, Side side, bool waits)
 {
     Compaction compaction = {.mask = (uint8_t *)mask->block->data[side], .size = mask->size};
-    counted.mask = NULL;
+    counted.mask = nullptr;
     int64_t count =
         side == SIDE_HOST ? cpu_count_kept(&compaction) : gpu_count_kept(&compaction, waits);
-    counted.mask = count < 0 ? NULL : mask;
+    counted.mask = count < 0 ? nullptr : mask;
     counted.side = side;
     return count;
 }
@@ -50,7 +50,7 @@ static int compact_into(Block *target, const Node *node)
         ((counted.mask != mask || counted.side != side) && count_kept(mask, side, false) < 0))
         return -1;
     Compaction compaction = {.mask = (uint8_t *)mask->block->data[side],
-                             .source = source ? source->block->data[side] : NULL,
+                             .source = source ? source->block->data[side] : nullptr,
                              .target = target->data[side],
                              .size = mask->size,
                              .kept = node->size,
@@ -67,7 +67,7 @@ static Block *run_selection(const Node *node)
     assert(node->operands[0]);
     Block *target = block_new(node->device, node_bytes(node));
     if (!target)
-        return NULL;
+        return nullptr;
     for (Node *const *operand = node->operands; *operand; operand++)
         block_retain((*operand)->block);
     int status = compact_into(block_retain(target), node);
@@ -77,20 +77,20 @@ static Block *run_selection(const Node *node)
     if (status == 0)
         return target;
     block_release(target);
-    return NULL;
+    return nullptr;
 }
 
 static const Deferred selection = {"selection by a mask", run_selection};
 
-/* The node whose whole memory holds the elements of `node` in C order; NULL if there is none. */
+/* The node whose whole memory holds the elements of `node` in C order; nullptr if there is none. */
 static Node *memory_in_c_order(Node *node)
 {
     if (!layout_is_contiguous(node_order(node), 'C'))
-        return NULL;
+        return nullptr;
     if (node->kind != NODE_VIEW)
         return node;
     Node *base = node->operands[0];
-    return base->size == node->size && base->dtype == node->dtype ? base : NULL;
+    return base->size == node->size && base->dtype == node->dtype ? base : nullptr;
 }
 
 static Node *in_c_order(Node *node)
@@ -99,7 +99,7 @@ static Node *in_c_order(Node *node)
         return node_retain(memory_in_c_order(node));
     Node *copy = copy_in_c_order_and_release(node_retain(node));
     if (copy == counted.mask)
-        counted.mask = NULL;
+        counted.mask = nullptr;
     return copy;
 }
 
@@ -151,10 +151,10 @@ static int64_t count_of(Node *mask)
 Node *record_selection(Node *source, Node *mask)
 {
     int64_t count = count_of(mask);
-    Node *operands[2] = {count < 0 ? NULL : in_c_order(mask), NULL};
+    Node *operands[2] = {count < 0 ? nullptr : in_c_order(mask), nullptr};
     if (operands[0] && source)
         operands[1] = in_c_order(source);
-    Node *node = NULL;
+    Node *node = nullptr;
     if (operands[source ? 1 : 0])
         node = record_deferred(&selection, source ? source->dtype : INT64,
                                &(Layout){1, 0, &count, (int64_t[]){1}}, operands, source ? 2 : 1);

@@ -5,7 +5,7 @@
 #include "graph/storage.h"
 
 /* The elements of `source`, which has the shape of `mask`, at which that is set, in C order. With a
- * `source` of NULL, their flat positions. Waits for the count. */
+ * `source` of nullptr, their flat positions. Waits for the count. */
 Node *record_selection(Node *source, Node *mask);
 
 /* Whether `node` is a pending selection of elements by `mask`. The memory of its operand 1 then

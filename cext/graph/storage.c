@@ -37,7 +37,7 @@ static int settle_result(Node **handle, Node *result)
 Block *storage_block(Storage *storage)
 {
     gate_pass();
-    return evaluate(storage->value) < 0 ? NULL : storage->value->block;
+    return evaluate(storage->value) < 0 ? nullptr : storage->value->block;
 }
 
 static Block *claim(Storage *storage, const Node *exempt)
@@ -46,16 +46,16 @@ static Block *claim(Storage *storage, const Node *exempt)
     Node *value = storage->value;
     if (value->handles > 1 &&
         settle_result(&storage->value, record_copy(value, value->device, &value->layout)) < 0)
-        return NULL;
+        return nullptr;
     value = storage->value;
     if (evaluate(value) < 0 || (value->references > 1 && evaluate_readers(value, exempt) < 0))
-        return NULL;
+        return nullptr;
     return value->block;
 }
 
 Block *storage_claim(Storage *storage)
 {
-    return claim(storage, NULL);
+    return claim(storage, nullptr);
 }
 
 static bool covers_storage(const View *view)
@@ -138,8 +138,8 @@ static Node *background_of(Node *value)
 {
     if (!is_unwritten(value))
         return node_retain(value);
-    Node *zero = node_constant(value->dtype, (Item){.parts = {0, 0}});
-    Node *zeros = zero ? record_copy_uncut(zero, value->device, &value->layout) : NULL;
+    Node *zero = node_constant(value->dtype, (Item){});
+    Node *zeros = zero ? record_copy_uncut(zero, value->device, &value->layout) : nullptr;
     node_release(zero);
     return zeros;
 }
@@ -152,7 +152,7 @@ static int update_value(const View *view, Node *source, const Layout *box, const
     if (piece->kind == NODE_VIEW)
         piece->device = view_device(view); /* a constant has none to pass on */
     Node *background = background_of(view->storage->value);
-    Node *updated = background ? record_update(background, piece, starts) : NULL;
+    Node *updated = background ? record_update(background, piece, starts) : nullptr;
     node_release(background);
     node_release(piece);
     return settle_result(&view->storage->value, updated);
@@ -169,7 +169,7 @@ static int store_in_place(const View *view, Node *source)
     return status;
 }
 
-static NOT_INLINED int write_in_place(const View *view, Node *source, Node **holder)
+NOT_INLINED static int write_in_place(const View *view, Node *source, Node **holder)
 {
     /* Positions that share an element would load each other's stores. */
     if (layout_may_repeat(&view->layout) && evaluate(source) < 0)
@@ -179,12 +179,13 @@ static NOT_INLINED int write_in_place(const View *view, Node *source, Node **hol
     bool reads_back = holder && *holder == source && node_is_pending(source) &&
                       source->handles == 1 && source->references == 3 &&
                       !node_reads_shared(view->storage->value);
-    if (!claim(view->storage, reads_back ? source : NULL))
+    if (!claim(view->storage, reads_back ? source : nullptr))
         return -1;
     if (!reads_back || !node_is_pending(source))
         return store_in_place(view, source);
     Node *place = view_read(view);
-    Node *read_back = place ? record_copy_uncut(place, view_device(view), &source->layout) : NULL;
+    Node *read_back =
+        place ? record_copy_uncut(place, view_device(view), &source->layout) : nullptr;
     int status = read_back ? store_in_place(view, source) : -1;
     if (status == 0 && node_is_pending(source))
         handle_set(holder, read_back);

@@ -25,7 +25,7 @@ static inline Device view_device(const View *view)
 /* The view's present elements. */
 Node *view_read(const View *view);
 
-/* Writes `source`, which has the view's dtype, broadcast to its shape. `holder` is NULL, or the
+/* Writes `source`, which has the view's dtype, broadcast to its shape. `holder` is nullptr, or the
  * handle through which the user holds `source`; it may be pointed at an equal value. */
 int view_write(const View *view, Node *source, Node **holder);
 

@@ -12,7 +12,7 @@
 /* A walk through a plan. A dry one runs nothing: it assumes each kernel's outputs and goes on. */
 typedef struct {
     Plan plan;
-    Node *written; /* with `target`, the write in place that ends the plan; or NULL */
+    Node *written; /* with `target`, the write in place that ends the plan; or nullptr */
     Target target;
     int next_group;
     uint64_t assumed_pass; /* 0 unless the walk is dry */
@@ -69,7 +69,7 @@ static int walk_node(Walk *walk, Node *node, const Target *target)
 static int walk_deferred(Walk *walk, Node *node)
 {
     for (Node **operand = node->operands; *operand; operand++) {
-        if (!is_loadable(*operand, walk->assumed_pass) && walk_node(walk, *operand, NULL) < 0)
+        if (!is_loadable(*operand, walk->assumed_pass) && walk_node(walk, *operand, nullptr) < 0)
             return -1;
     }
     if (walk->report)
@@ -101,7 +101,7 @@ static Step run_lowered(Walk *walk, const Group *group, LowerOptions options, No
     if (walk->assumed_pass)
         return assume_program(walk, side) < 0 ? STEP_FAILED : STEP_DONE;
     script_add_program(&program); /* before gpu_find reorders its axes */
-    const Kernel *kernel = side == SIDE_DEVICE ? gpu_find(&program) : NULL;
+    const Kernel *kernel = side == SIDE_DEVICE ? gpu_find(&program) : nullptr;
     if (!kernel && side == SIDE_DEVICE)
         return compile_ahead(walk) < 0 ? STEP_FAILED : STEP_AGAIN;
     int status = run_program(&program, kernel);
@@ -120,7 +120,7 @@ static int walk_group(Walk *walk, const Group *group, const Target *target)
         return walk_deferred(walk, group->outputs[0]);
     LowerOptions options = {&walk->plan, walk->assumed_pass, target};
     while (target || has_work(walk, group)) {
-        Node *obstacle = NULL;
+        Node *obstacle = nullptr;
         if (lower_group_cached(&program, group, options, &obstacle) < 0)
             return -1;
         if (!obstacle && target && has_hazard(&program))
@@ -131,7 +131,7 @@ static int walk_group(Walk *walk, const Group *group, const Target *target)
                 return step;
             script_abandon();
         }
-        if (obstacle && walk_node(walk, obstacle, NULL) < 0)
+        if (obstacle && walk_node(walk, obstacle, nullptr) < 0)
             return -1;
     }
     return 0;
@@ -141,7 +141,7 @@ static int walk_rest(Walk *walk)
 {
     for (; walk->next_group < walk->plan.group_count; walk->next_group++) {
         Group *group = walk->plan.groups[walk->next_group];
-        if (walk_group(walk, group, NULL) < 0)
+        if (walk_group(walk, group, nullptr) < 0)
             return -1;
         if (!walk->assumed_pass)
             group_release(group);
@@ -169,8 +169,8 @@ static Step walk_batch(Walk *walk)
         step = walk_and_release(walk) < 0 ? STEP_FAILED : STEP_DONE;
     } else {
         plan_release(&walk->plan);
-        Walk first = {0};
-        if (batch && plan_make(&first.plan, batch, count, NULL) == 0 &&
+        Walk first = {};
+        if (batch && plan_make(&first.plan, batch, count, nullptr) == 0 &&
             walk_and_release(&first) == 0)
             step = STEP_AGAIN;
     }
@@ -202,7 +202,7 @@ static int replay_or_walk(Node *const *roots, int count)
     int replayed = replay(&program, roots, count);
     if (replayed != 0)
         return replayed < 0 ? -1 : 0;
-    int status = plan_and_walk((Walk){0}, roots, count);
+    int status = plan_and_walk((Walk){}, roots, count);
     if (status < 0)
         script_abandon();
     script_finish();
@@ -222,7 +222,7 @@ int walk_roots(Node *const *roots, int count)
 
 int evaluate_into(Node *value, Target target)
 {
-    return plan_and_walk((Walk){.written = value, .target = target}, NULL, 0);
+    return plan_and_walk((Walk){.written = value, .target = target}, nullptr, 0);
 }
 
 int explain(Text *text, Node *node)

@@ -19,7 +19,7 @@ static void unlink_block(Block *block)
 static void link_as_newest(Block *block)
 {
     block->older = newest;
-    block->newer = NULL;
+    block->newer = nullptr;
     *(newest ? &newest->newer : &oldest) = block;
     newest = block;
 }
@@ -36,20 +36,20 @@ Block *block_borrow(Device device, Side side, char *data, int64_t size)
 {
     Block *block = block_new(device, size);
     if (!block)
-        return NULL;
+        return nullptr;
     block->data[side] = data;
     block->borrowed[side] = true;
     if (block_export(block, side, single_run(0, size)) == 0)
         return block;
     block_release(block);
-    return NULL;
+    return nullptr;
 }
 
 Block *block_adopt(PyObject *keeper, char *data, int64_t size)
 {
     Block *block = block_new(DEVICE_CPU, size);
     if (!block)
-        return NULL;
+        return nullptr;
     block->data[SIDE_HOST] = data;
     block->keeper = Py_NewRef(keeper);
     stats.host_bytes += size;
@@ -69,7 +69,7 @@ static void free_side(Block *block, Side side)
         device_free(block->data[side], block->size);
         unlink_block(block);
     }
-    block->data[side] = NULL;
+    block->data[side] = nullptr;
 }
 
 NOT_INLINED void block_release(Block *block)
@@ -174,7 +174,7 @@ char *allocate_by_spilling(int64_t bytes, bool is_for_block)
 {
     for (bool is_retry = false;; is_retry = true) {
         if (make_room(is_for_block ? bytes : 0) < 0)
-            return NULL;
+            return nullptr;
         char *data = device_try_allocate(bytes);
         if (data || PyErr_Occurred())
             return data;
@@ -182,7 +182,7 @@ char *allocate_by_spilling(int64_t bytes, bool is_for_block)
         if (spilled == 0)
             device_refuse(bytes);
         if (spilled <= 0 || device_trim() < 0)
-            return NULL;
+            return nullptr;
     }
 }
 

@@ -14,7 +14,7 @@ struct Block {
     uint64_t version; /* changes when a write begins and when an export ends */
     char *data[2];    /* by Side */
     bool borrowed[2]; /* the memory is someone else's, who keeps it alive */
-    PyObject *keeper; /* NULL, or an object that owns the mirror on the block's behalf */
+    PyObject *keeper; /* nullptr, or an object that owns the mirror on the block's behalf */
 
     /* By Side, the bytes whose latest value is on the other side only. The two are disjoint. Bytes
      * that were never written are in neither. */

@@ -4,7 +4,7 @@
 
 #include "driver/driver.h"
 
-#define LARGE_UPLOAD MIB
+constexpr int64_t LARGE_UPLOAD = MIB;
 
 enum {
     MOST_RANGES = 2 * MAX_RUNS

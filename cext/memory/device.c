@@ -4,8 +4,8 @@
 #include "memory/block.h"
 #include "memory/reserve.h"
 
-#define LARGEST_SPARE (8 * MIB)
-#define MOST_HEADROOM (512 * MIB)
+constexpr int64_t LARGEST_SPARE = 8 * MIB;
+constexpr int64_t MOST_HEADROOM = 512 * MIB;
 
 enum {
     MOST_SPARES = 16,
@@ -69,15 +69,15 @@ char *device_try_allocate(int64_t bytes)
             return take_spare(i).data;
     }
     if (driver_enter() < 0 || (!pool && create_pool() < 0))
-        return NULL;
+        return nullptr;
     CUdeviceptr address = 0;
-    CUresult result = driver.cuMemAllocFromPoolAsync(&address, max64(bytes, 1), pool, NULL);
+    CUresult result = driver.cuMemAllocFromPoolAsync(&address, max64(bytes, 1), pool, nullptr);
     if (result == CUDA_ERROR_OUT_OF_MEMORY) {
         device_budget = 0; /* others have taken memory since it was measured */
-        return NULL;
+        return nullptr;
     }
     if (driver_check(result, "allocate GPU memory") < 0)
-        return NULL;
+        return nullptr;
     pool_bytes_in_use += bytes;
     device_review_reserve();
     return (char *)address;
@@ -86,7 +86,7 @@ char *device_try_allocate(int64_t bytes)
 static void free_to_pool(Workspace buffer)
 {
     if (driver_enter_quietly())
-        driver.cuMemFreeAsync((CUdeviceptr)buffer.data, NULL);
+        driver.cuMemFreeAsync((CUdeviceptr)buffer.data, nullptr);
     pool_bytes_in_use -= buffer.size;
     device_review_reserve();
 }

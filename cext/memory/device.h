@@ -19,7 +19,7 @@ static inline int64_t device_room(int64_t wanted)
     return wanted <= room ? room : device_measure_room(wanted);
 }
 
-/* NULL with no exception set means that there is no room. */
+/* nullptr with no exception set means that there is no room. */
 char *device_try_allocate(int64_t bytes);
 void device_free(char *data, int64_t bytes);
 

@@ -4,11 +4,11 @@
 
 #include "core/recycle.h"
 
-#define RECYCLED_FROM KIB
-#define RECYCLED_UP_TO (32 * KIB)
-#define MAPPED_FROM (256 * KIB)
-#define SPARSE_FROM (8 * MIB)
-#define MOST_SPARE_BYTES (512 * MIB)
+constexpr int64_t RECYCLED_FROM = KIB;
+constexpr int64_t RECYCLED_UP_TO = 32 * KIB;
+constexpr int64_t MAPPED_FROM = 256 * KIB;
+constexpr int64_t SPARSE_FROM = 8 * MIB;
+constexpr int64_t MOST_SPARE_BYTES = 512 * MIB;
 
 enum {
     MOST_SPARES = 16
@@ -77,10 +77,10 @@ static char *map(int64_t bytes, bool sparse)
             return take_spare(i);
     }
     int flags = MAP_PRIVATE | MAP_ANONYMOUS | (sparse ? MAP_NORESERVE : 0);
-    char *data = NULL;
-    while ((data = mmap(NULL, bytes, PROT_READ | PROT_WRITE, flags, -1, 0)) == MAP_FAILED) {
+    char *data = nullptr;
+    while ((data = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, flags, -1, 0)) == MAP_FAILED) {
         if (spare_count == 0)
-            return NULL;
+            return nullptr;
         unmap_oldest_spare();
     }
     madvise(data, bytes, sparse ? MADV_NOHUGEPAGE : MADV_HUGEPAGE);

@@ -4,9 +4,9 @@
 
 #include "memory/host.h"
 
-#define PAGE (4 * KIB)
-#define HUGE_PAGES_FROM (8 * MIB)
-#define LAZY_ZEROS_FROM (32 * MIB)
+constexpr int64_t PAGE = 4 * KIB;
+constexpr int64_t HUGE_PAGES_FROM = 8 * MIB;
+constexpr int64_t LAZY_ZEROS_FROM = 32 * MIB;
 
 enum {
     WORD_BITS = 64
@@ -17,7 +17,7 @@ typedef struct {
     char *data;
     int64_t size;
     Device device;
-    PyObject *owner; /* NULL if the memory is from host_allocate */
+    PyObject *owner; /* nullptr if the memory is from host_allocate */
 } Kept;
 
 static bool is_sparse(const Block *block)
@@ -127,7 +127,7 @@ void mirror_free(Block *block)
 
 static void destroy_kept(PyObject *capsule)
 {
-    Kept *kept = PyCapsule_GetPointer(capsule, NULL);
+    Kept *kept = PyCapsule_GetPointer(capsule, nullptr);
     if (kept->owner)
         Py_DECREF(kept->owner);
     else
@@ -138,7 +138,7 @@ static void destroy_kept(PyObject *capsule)
 static int hand_to_capsule(Block *block)
 {
     Kept *kept = allocate(sizeof *kept);
-    PyObject *capsule = kept ? PyCapsule_New(kept, NULL, destroy_kept) : NULL;
+    PyObject *capsule = kept ? PyCapsule_New(kept, nullptr, destroy_kept) : nullptr;
     if (!capsule) {
         PyMem_Free(kept);
         return -1;
@@ -150,7 +150,7 @@ static int hand_to_capsule(Block *block)
 
 static void move_to_capsule(Block *block, PyObject *capsule)
 {
-    const Kept *kept = PyCapsule_GetPointer(capsule, NULL);
+    const Kept *kept = PyCapsule_GetPointer(capsule, nullptr);
     assert(kept->size == block->size);
     const char *old = block->data[SIDE_HOST];
     for (int64_t page = 0; page * PAGE < block->size; page++) {
@@ -169,7 +169,7 @@ int mirror_keep_mapped(Block *block, PyObject *list)
         return 0;
     if (mirror_commit(block, single_run(0, 0)) < 0)
         return -1;
-    PyObject *unused = NULL;
+    PyObject *unused = nullptr;
     for (Py_ssize_t i = 0; i < PyList_GET_SIZE(list); i++) {
         PyObject *capsule = PyList_GET_ITEM(list, i);
         if (capsule == block->keeper)

@@ -79,7 +79,7 @@ int ranges_reserve(RangeSet *set, int64_t extra)
 void ranges_free(RangeSet *set)
 {
     PyMem_Free(set->items);
-    *set = (RangeSet){0};
+    *set = (RangeSet){};
 }
 
 /* The positions in the set of the ranges that overlap or touch the hull of `runs`. */
@@ -227,7 +227,7 @@ int ranges_visit(const RangeSet *set, Runs runs, int (*visit)(Runs part, void *c
                  void *context)
 {
     Range window = find_window(set, runs);
-    Runs pattern = {0};
+    Runs pattern = {};
     for (int64_t i = window.start; i < window.end; i++) {
         Range range = set->items[i];
         for (int64_t run = run_after(runs, range.start); run < runs.count; run++) {

@@ -9,9 +9,9 @@
 #include "core/pool.h"
 #include "driver/driver.h"
 
-#define PIECE (1 * MIB)
-#define STAGED_FROM (2 * MIB)
-#define BLOCKING_UPLOAD_FROM (64 * KIB)
+constexpr int64_t PIECE = 1 * MIB;
+constexpr int64_t STAGED_FROM = 2 * MIB;
+constexpr int64_t BLOCKING_UPLOAD_FROM = 64 * KIB;
 
 enum {
     MOST_LANES = 12,
@@ -67,9 +67,9 @@ static CUresult upload_share(const StagedCopy *copy, Range share, const Stage *l
         /* Only the GPU reads a stage, so it is kept out of the caches. */
         copy_stream(stage->data, copy->host + start, length);
         copy_end_streams();
-        result = driver.cuMemcpyHtoDAsync(copy->device + start, stage->data, length, NULL);
+        result = driver.cuMemcpyHtoDAsync(copy->device + start, stage->data, length, nullptr);
         if (!result)
-            result = driver.cuEventRecord(stage->copied, NULL);
+            result = driver.cuEventRecord(stage->copied, nullptr);
     }
     return result;
 }
@@ -80,8 +80,8 @@ static CUresult request_piece(const StagedCopy *copy, int64_t start, int64_t end
         return CUDA_SUCCESS;
     const Stage *stage = &lane[start / PIECE % BUFFERS_PER_LANE];
     CUresult result = driver.cuMemcpyDtoHAsync(stage->data, copy->device + start,
-                                               min64(PIECE, end - start), NULL);
-    return result ? result : driver.cuEventRecord(stage->copied, NULL);
+                                               min64(PIECE, end - start), nullptr);
+    return result ? result : driver.cuEventRecord(stage->copied, nullptr);
 }
 
 static CUresult download_share(const StagedCopy *copy, Range share, const Stage *lane)
@@ -134,7 +134,7 @@ static CUresult queue_rectangle(Side to, char *host, CUdeviceptr device, Runs ru
         .Height = runs.count,
     };
     copy.srcHost = copy.dstHost = host;
-    return driver.cuMemcpy2DAsync(&copy, NULL);
+    return driver.cuMemcpy2DAsync(&copy, nullptr);
 }
 
 static CUresult queue_runs(Side to, char *host, CUdeviceptr device, Runs runs)
@@ -144,8 +144,8 @@ static CUresult queue_runs(Side to, char *host, CUdeviceptr device, Runs runs)
     CUresult result = CUDA_SUCCESS;
     for (int64_t at = 0; at < runs.count * runs.pitch && !result; at += runs.pitch) {
         result = to == SIDE_DEVICE
-                     ? driver.cuMemcpyHtoDAsync(device + at, host + at, runs.length, NULL)
-                     : driver.cuMemcpyDtoHAsync(host + at, device + at, runs.length, NULL);
+                     ? driver.cuMemcpyHtoDAsync(device + at, host + at, runs.length, nullptr)
+                     : driver.cuMemcpyDtoHAsync(host + at, device + at, runs.length, nullptr);
     }
     return result;
 }
@@ -157,7 +157,7 @@ static CUresult copy_directly(Side to, char *host, CUdeviceptr device, Runs runs
     PyThreadState *thread = gate_release_gil();
     CUresult result = queue_runs(to, host, device, runs);
     if (!result && to == SIDE_HOST)
-        result = driver.cuStreamSynchronize(NULL);
+        result = driver.cuStreamSynchronize(nullptr);
     gate_acquire_gil(thread);
     return result;
 }
@@ -173,7 +173,7 @@ int transfer(Side to, char *host, char *device, Runs runs)
     for (int64_t run = 0; staged && run < runs.count && !result; run++)
         result = copy_staged(to, host + run * runs.pitch, address + run * runs.pitch, runs.length);
     if (result) /* a piece that is still in flight would land in a buffer's next contents */
-        driver.cuStreamSynchronize(NULL);
+        driver.cuStreamSynchronize(nullptr);
     else if (to == SIDE_HOST)
         driver.backlog = 0;
     if (driver_check(result, to == SIDE_DEVICE ? "copy to the GPU" : "copy from the GPU") < 0)

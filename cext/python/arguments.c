@@ -27,7 +27,7 @@ int parse_call(const char *function, Call call, const char *const *names, int re
 {
     int count = 0;
     for (; names[count]; count++)
-        values[count] = count < call.count ? call.args[count] : NULL;
+        values[count] = count < call.count ? call.args[count] : nullptr;
     if (call.count > count) {
         PyErr_Format(PyExc_TypeError, "%s() takes at most %d arguments (%zd given)", function,
                      count, call.count);
@@ -64,7 +64,7 @@ static int find_dtype(PyArray_Descr *descriptor, DType *dtype, PyObject *error)
         *dtype = found;
         return 0;
     }
-    Text supported = {0};
+    Text supported = {};
     for (DType each = BOOL; each < DTYPE_COUNT; each++)
         text_append(&supported, "%s%s", each == BOOL ? "" : ", ", dtypes[each].name);
     if (text_check(&supported) == 0)
@@ -88,7 +88,7 @@ int parse_dtype(PyObject *object, DType *dtype)
 {
     if (!is_given(object))
         return 0;
-    PyArray_Descr *descriptor = NULL;
+    PyArray_Descr *descriptor = nullptr;
     if (!PyArray_DescrConverter(object, &descriptor))
         return -1;
     int status = dtype_from_descriptor(descriptor, dtype);
@@ -119,13 +119,13 @@ int parse_order(PyObject *object, const char *allowed, char *order)
 
 int parse_integers(PyObject *object, int64_t *values)
 {
-    _Static_assert(MAX_DIMS == NPY_MAXDIMS, "NumPy bounds the count");
+    static_assert(MAX_DIMS == NPY_MAXDIMS, "NumPy bounds the count");
     int overflow = 1;
     if (PyLong_CheckExact(object))
         values[0] = PyLong_AsLongLongAndOverflow(object, &overflow);
     if (!overflow)
         return 1;
-    PyArray_Dims parsed = {NULL, 0};
+    PyArray_Dims parsed = {nullptr, 0};
     if (!PyArray_IntpConverter(object, &parsed))
         return -1;
     for (int i = 0; i < parsed.len; i++)
@@ -141,13 +141,13 @@ PyObject *numpy_array_like(DType dtype, const Layout *layout, void *first)
         strides[axis] = layout->strides[axis] * itemsize(dtype);
     PyArray_Descr *descriptor = (PyArray_Descr *)Py_NewRef(descriptor_of(dtype));
     return PyArray_NewFromDescr(&PyArray_Type, descriptor, layout->ndim, layout->shape, strides,
-                                first, 0, NULL);
+                                first, 0, nullptr);
 }
 
 PyObject *import_attribute(const char *module_name, const char *name)
 {
     PyObject *module = PyImport_ImportModule(module_name);
-    PyObject *attribute = module ? PyObject_GetAttrString(module, name) : NULL;
+    PyObject *attribute = module ? PyObject_GetAttrString(module, name) : nullptr;
     Py_XDECREF(module);
     return attribute;
 }
@@ -157,7 +157,7 @@ int normalise_axis(int64_t axis, int ndim)
     if (axis >= -ndim && axis < ndim)
         return (int)(axis < 0 ? axis + ndim : axis);
     PyObject *type = import_attribute("numpy.exceptions", "AxisError");
-    PyObject *error = type ? PyObject_CallFunction(type, "Li", (long long)axis, ndim) : NULL;
+    PyObject *error = type ? PyObject_CallFunction(type, "Li", (long long)axis, ndim) : nullptr;
     if (error)
         PyErr_SetObject(type, error);
     Py_XDECREF(error);

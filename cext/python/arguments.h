@@ -1,5 +1,5 @@
 /* Converts Python arguments. Any of these may run Python code. An argument that was left out is
- * NULL, which leaves the result as it was. */
+ * nullptr, which leaves the result as it was. */
 #pragma once
 
 #include "core/dtype.h"
@@ -9,10 +9,10 @@
 typedef struct {
     PyObject *const *args;
     Py_ssize_t count;
-    PyObject *keywords; /* a tuple of names, or NULL */
+    PyObject *keywords; /* a tuple of names, or nullptr */
 } Call;
 
-/* Sorts a call's arguments into `values`, borrowed, by `names`, which ends with NULL. The first
+/* Sorts a call's arguments into `values`, borrowed, by `names`, which ends with nullptr. The first
  * `required` must be there. It costs a tenth of PyArg_ParseTupleAndKeywords. */
 int parse_call(const char *function, Call call, const char *const *names, int required,
                PyObject **values);
@@ -51,13 +51,13 @@ int normalise_axis(int64_t axis, int ndim);
  */
 int normalise_axes(const char *function, int64_t *axes, int count, int ndim, uint64_t *set);
 
-/* An axis or a tuple of them, as a set. None and NULL mean all. */
+/* An axis or a tuple of them, as a set. None and nullptr mean all. */
 int parse_axes(PyObject *object, int ndim, uint64_t *axes);
 
 PyObject *tuple_of_integers(const int64_t *values, int count, int64_t factor);
 
 /* A NumPy array with the shape and strides of `layout`: a read-only one whose first element is at
- * `first`, or with NULL a new one, for which the layout is dense. */
+ * `first`, or with nullptr a new one, for which the layout is dense. */
 PyObject *numpy_array_like(DType dtype, const Layout *layout, void *first);
 
 /* A new reference. */

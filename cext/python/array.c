@@ -18,17 +18,17 @@ static Array *allocate_array(DType dtype, const Layout *layout)
     size_t bytes = sizeof(Array) + 2 * sizeof(int64_t) * layout->ndim;
     Array *array = recycler_take(&recycler, layout->ndim, bytes);
     if (!array)
-        return NULL;
+        return nullptr;
     PyObject_InitVar((PyVarObject *)array, array_type, layout->ndim);
     array->view.storage = &array->own;
     array->view.dtype = dtype;
     array->view.layout.shape = array->dimensions;
     array->view.layout.strides = array->dimensions + layout->ndim;
     layout_copy(&array->view.layout, layout);
-    array->own.value = NULL;
-    array->base = NULL;
-    array->mirrors = NULL;
-    array->weak_references = NULL;
+    array->own.value = nullptr;
+    array->base = nullptr;
+    array->mirrors = nullptr;
+    array->weak_references = nullptr;
     array->writeable = true;
     array->is_immutable = false;
     return array;
@@ -49,7 +49,7 @@ PyObject *array_from_node(Node *node)
 {
     node = node_for_handle(node);
     if (!node)
-        return NULL;
+        return nullptr;
     bool reads_shared = node_reads_shared(node);
     Array *array = allocate_array(node->dtype, &node->layout);
     int status = array ? handle_settle(&array->own.value, node) : -1;
@@ -68,7 +68,7 @@ FLATTENED PyObject *array_view(Array *source, DType dtype, const Layout *layout)
 {
     Array *array = allocate_array(dtype, layout);
     if (!array)
-        return NULL;
+        return nullptr;
     array->view.storage = source->view.storage;
     array->base = Py_NewRef(source->own.value ? (PyObject *)source : source->base);
     array->writeable = source->writeable;
@@ -81,7 +81,7 @@ PyObject *array_borrow(DType dtype, Device device, Side side, char *first, const
 {
     Array *array = allocate_array(dtype, layout);
     if (!array)
-        return NULL;
+        return nullptr;
     array->view.layout.offset = 0;
     Range span = layout_size(layout) > 0 ? layout_span(&array->view.layout) : (Range){0, 0};
     /* A device block starts where the widest dtype could, so that offsets tell what is aligned. */
@@ -96,7 +96,7 @@ PyObject *array_borrow(DType dtype, Device device, Side side, char *first, const
     Node *node = node_from_block(block, dtype, &(Layout){1, 0, &count, (int64_t[]){1}});
     if (!node) {
         Py_DECREF(array);
-        return NULL;
+        return nullptr;
     }
     handle_set(&array->own.value, node);
     node_release(node);
@@ -130,7 +130,7 @@ static void array_dealloc(Array *self)
     if (self->weak_references)
         PyObject_ClearWeakRefs((PyObject *)self);
     Py_XDECREF(self->mirrors);
-    handle_set(&self->own.value, NULL);
+    handle_set(&self->own.value, nullptr);
     Py_XDECREF(self->base);
     recycler_give(&recycler, self->view.layout.ndim, self);
     Py_DECREF(array_type);
@@ -169,7 +169,7 @@ static PyObject *is_contiguous(Array *self, PyObject *name)
 {
     char order = 'C';
     if (parse_order(name, "CF", &order) < 0)
-        return NULL;
+        return nullptr;
     return PyBool_FromLong(layout_is_contiguous(&self->view.layout, order));
 }
 
@@ -181,20 +181,20 @@ static PyObject *shares_storage(Array *self, PyObject *other)
 int array_type_create(void)
 {
     static PyGetSetDef attributes[] = {
-        {"base", (getter)get_base, NULL, "The object whose memory this array shares, or None.",
-         NULL},
-        {"_writeable", (getter)get_writeable, (setter)set_writeable, NULL, NULL},
-        {"_offset", (getter)get_offset, NULL, NULL, NULL},
-        {NULL},
+        {"base", (getter)get_base, nullptr, "The object whose memory this array shares, or None.",
+         nullptr},
+        {"_writeable", (getter)get_writeable, (setter)set_writeable, nullptr, nullptr},
+        {"_offset", (getter)get_offset, nullptr, nullptr, nullptr},
+        {nullptr},
     };
     static PyMemberDef members[] = {
-        {"__weaklistoffset__", T_PYSSIZET, offsetof(Array, weak_references), READONLY, NULL},
-        {NULL},
+        {"__weaklistoffset__", T_PYSSIZET, offsetof(Array, weak_references), READONLY, nullptr},
+        {nullptr},
     };
     static PyMethodDef methods[] = {
-        {"_is_contiguous", (PyCFunction)is_contiguous, METH_O, NULL},
-        {"_shares_storage", (PyCFunction)shares_storage, METH_O, NULL},
-        {NULL},
+        {"_is_contiguous", (PyCFunction)is_contiguous, METH_O, nullptr},
+        {"_shares_storage", (PyCFunction)shares_storage, METH_O, nullptr},
+        {nullptr},
     };
     PyType_Slot slots[] = {
         {Py_tp_doc, "An N-dimensional array with a device buffer and a host mirror."},
@@ -213,7 +213,7 @@ int array_type_create(void)
         {Py_nb_inplace_matrix_multiply, matmul_in_place},
         {Py_nb_inplace_power, power_in_place},
 #define IN_PLACE_SLOT(slot, op) {Py_nb_inplace_##slot, slot##_in_place},
-        OPERATORS(IN_PLACE_SLOT){0, NULL},
+        OPERATORS(IN_PLACE_SLOT){0, nullptr},
     };
     PyType_Spec spec = {"cudarray.ndarray", sizeof(Array), 2 * sizeof(int64_t),
                         Py_TPFLAGS_DEFAULT | Py_TPFLAGS_DISALLOW_INSTANTIATION, slots};

@@ -13,7 +13,7 @@ typedef struct {
     View view;
     Storage own;       /* unless the array is a view of `base` */
     PyObject *base;    /* the array with the storage; in that one, the owner of borrowed memory */
-    PyObject *mirrors; /* NULL, or what memory/mirror.h keeps of the exports of `own` */
+    PyObject *mirrors; /* nullptr, or what memory/mirror.h keeps of the exports of `own` */
     PyObject *weak_references;
     bool writeable;
     bool is_immutable;    /* the memory is borrowed from an owner that forbids writing */
@@ -24,7 +24,7 @@ typedef struct {
     PyObject_HEAD
     DType dtype;
     Device device;
-    Node *value; /* a handle; NULL once `item` is known */
+    Node *value; /* a handle; nullptr once `item` is known */
     Item item;
 } Scalar;
 
@@ -49,7 +49,7 @@ static inline bool is_familiar(PyObject *object)
            PyLong_CheckExact(object);
 }
 
-/* These three take over `node`, and pass on NULL. It is not a constant. */
+/* These three take over `node`, and pass on nullptr. It is not a constant. */
 PyObject *array_from_node(Node *node);
 PyObject *scalar_from_node(Node *node);
 PyObject *result_from_node(Node *node); /* a scalar if it has no axes */

@@ -23,13 +23,13 @@ static PyObject *call_view_function(const ViewFunction *function, Call call)
 {
     PyObject *values[MOST_PARAMETERS];
     if (parse_call(function->name, call, function->parameters, function->required, values) < 0)
-        return NULL;
-    Array *array = (Array *)array_from_object(values[0], DTYPE_COUNT, NULL);
+        return nullptr;
+    Array *array = (Array *)array_from_object(values[0], DTYPE_COUNT, nullptr);
     if (!array)
-        return NULL;
+        return nullptr;
     LOCAL_LAYOUT(layout);
     layout.offset = array->view.layout.offset;
-    PyObject *result = NULL;
+    PyObject *result = nullptr;
     if (function->rearrange(&layout, &array->view.layout, values + 1) == 0 &&
         layout_check_size(&layout, itemsize(array->view.dtype)) == 0)
         result = function->keeps_scalars && is_scalar(values[0])
@@ -191,13 +191,13 @@ static PyObject *common_shape(PyObject *Py_UNUSED(module), PyObject *arrays)
     LOCAL_LAYOUT(common);
     LOCAL_LAYOUT(so_far);
     for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(arrays); i++) {
-        Array *array = NULL;
+        Array *array = nullptr;
         layout_copy(&so_far, &common);
         if (!array_converter(PyTuple_GET_ITEM(arrays, i), (void *)&array))
-            return NULL;
+            return nullptr;
         const Layout *pair[] = {&so_far, &array->view.layout};
         if (layout_broadcast_shapes(&common, pair, 2) < 0)
-            return NULL;
+            return nullptr;
     }
     return tuple_of_integers(common.shape, common.ndim, 1);
 }
@@ -213,7 +213,7 @@ const Topic axes_topic = {
             {"moveaxis", FASTCALL(moveaxis),
              DOC("moveaxis($module, a, source, destination)",
                  "A view with some axes moved to new places, and the others in their old order.")},
-            {NULL},
+            {nullptr},
         },
     .functions_and_methods =
         (PyMethodDef[]){
@@ -225,6 +225,6 @@ const Topic axes_topic = {
                  "A view without the given axes of length one, or without all of them.")},
             {"swapaxes", FASTCALL(swapaxes),
              DOC("swapaxes($module, a, axis1, axis2)", "A view with two axes exchanged.")},
-            {NULL},
+            {nullptr},
         },
 };

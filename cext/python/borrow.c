@@ -15,9 +15,9 @@
 /* A destructor may run while an exception is on its way, and has nobody to report to. */
 static void run_quietly(void (*function)(void *), void *argument)
 {
-    PyObject *type = NULL;
-    PyObject *value = NULL;
-    PyObject *traceback = NULL;
+    PyObject *type = nullptr;
+    PyObject *value = nullptr;
+    PyObject *traceback = nullptr;
     PyErr_Fetch(&type, &value, &traceback);
     function(argument);
     PyErr_Restore(type, value, traceback);
@@ -101,7 +101,7 @@ static PyObject *open_capsule(PyObject *Py_UNUSED(module), PyObject *capsule)
     PyObject *fields = is_versioned ? read_versioned(managed)
                                     : read_tensor(&((DLLegacy *)managed)->tensor, DL_READ_ONLY);
     if (!fields)
-        return NULL;
+        return nullptr;
     PyObject *owner =
         PyCapsule_New(managed, TAKEN_TENSOR, is_versioned ? destroy_versioned : destroy_legacy);
     if (owner)
@@ -159,12 +159,12 @@ static int check_device_span(const char *first, const Layout *layout, int size)
 
 static PyObject *borrow(PyObject *Py_UNUSED(module), PyObject *args)
 {
-    PyObject *device_name = NULL;
+    PyObject *device_name = nullptr;
     unsigned long long address = 0;
-    PyObject *dtype_name = NULL;
-    PyObject *shape = NULL;
-    PyObject *strides = NULL;
-    PyObject *owner = NULL;
+    PyObject *dtype_name = nullptr;
+    PyObject *shape = nullptr;
+    PyObject *strides = nullptr;
+    PyObject *owner = nullptr;
     int writeable = 0;
     Device device = DEVICE_CPU;
     DType dtype = FLOAT64;
@@ -172,18 +172,18 @@ static PyObject *borrow(PyObject *Py_UNUSED(module), PyObject *args)
     if (!PyArg_ParseTuple(args, "OKOOOOp:borrow", &device_name, &address, &dtype_name, &shape,
                           &strides, &owner, &writeable) ||
         parse_device(device_name, &device) < 0 || parse_dtype(dtype_name, &dtype) < 0)
-        return NULL;
+        return nullptr;
     layout.ndim = parse_integers(shape, layout.shape);
     if (layout.ndim < 0 || parse_integers(strides, layout.strides) < 0)
-        return NULL;
+        return nullptr;
     char *first = (char *)address;
     if (device == DEVICE_CPU)
         return array_borrow(dtype, device, SIDE_HOST, first, &layout, owner, !writeable);
     PyObject *holder =
-        check_device_span(first, &layout, itemsize(dtype)) < 0 ? NULL : hold_device_owner(owner);
+        check_device_span(first, &layout, itemsize(dtype)) < 0 ? nullptr : hold_device_owner(owner);
     PyObject *array =
         holder ? array_borrow(dtype, device, SIDE_DEVICE, first, &layout, holder, !writeable)
-               : NULL;
+               : nullptr;
     Py_XDECREF(holder);
     return array;
 }
@@ -198,6 +198,6 @@ const Topic borrow_topic = {
              DOC("borrow($module, device, address, dtype, shape, strides, owner, writeable, /)",
                  "An array over memory that `owner` keeps alive. The caller has checked that the "
                  "layout is sound and not empty.")},
-            {NULL},
+            {nullptr},
         },
 };

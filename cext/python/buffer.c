@@ -7,7 +7,7 @@
 
 /* What a buffer's `internal` points at. */
 typedef struct {
-    Block *block; /* whose export ends with the buffer, or NULL; the storage keeps it until then */
+    Block *block; /* or nullptr; the storage keeps it until its export ends with the buffer */
     Py_ssize_t strides[];
 } Export;
 
@@ -28,7 +28,7 @@ static const char *refusal(const Array *array, int flags)
         return "the array is not Fortran-contiguous";
     if (!is_c && !is_fortran && asks_for(flags, PyBUF_ANY_CONTIGUOUS))
         return "the array is not contiguous";
-    return NULL;
+    return nullptr;
 }
 
 /* While the device side is the truth, the host gets a read-only copy. */
@@ -64,14 +64,14 @@ static PyObject *mirrors_of(Array *array)
 
 static int get_buffer(Array *self, Py_buffer *buffer, int flags)
 {
-    buffer->obj = NULL;
+    buffer->obj = nullptr;
     const char *reason = refusal(self, flags);
     if (reason) {
         PyErr_SetString(PyExc_BufferError, reason);
         return -1;
     }
     PyObject *mirrors = mirrors_of(self);
-    Block *block = mirrors ? storage_claim(self->view.storage) : NULL;
+    Block *block = mirrors ? storage_claim(self->view.storage) : nullptr;
     if (!block)
         return -1;
     if (block->exports > 0 && block->truth == SIDE_DEVICE)
@@ -87,7 +87,7 @@ static int get_buffer(Array *self, Py_buffer *buffer, int flags)
         return -1;
     }
     /* numpy.ndarray(buffer=) asks like this, releases the buffer at once and goes on using it. */
-    export->block = (flags & ~PyBUF_WRITABLE) == PyBUF_ANY_CONTIGUOUS ? NULL : block;
+    export->block = (flags & ~PyBUF_WRITABLE) == PyBUF_ANY_CONTIGUOUS ? nullptr : block;
     /* An empty array is contiguous, but memoryview judges that by its stride. */
     for (int axis = 0; axis < layout->ndim; axis++)
         export->strides[axis] = (bytes ? layout->strides[axis] : 1) * size;
@@ -98,9 +98,9 @@ static int get_buffer(Array *self, Py_buffer *buffer, int flags)
         .itemsize = size,
         .readonly = !self->writeable,
         .ndim = asks_for(flags, PyBUF_ND) ? layout->ndim : 1,
-        .format = asks_for(flags, PyBUF_FORMAT) ? (char *)dtypes[self->view.dtype].format : NULL,
-        .shape = asks_for(flags, PyBUF_ND) && layout->ndim > 0 ? layout->shape : NULL,
-        .strides = asks_for(flags, PyBUF_STRIDES) && layout->ndim > 0 ? export->strides : NULL,
+        .format = asks_for(flags, PyBUF_FORMAT) ? (char *)dtypes[self->view.dtype].format : nullptr,
+        .shape = asks_for(flags, PyBUF_ND) && layout->ndim > 0 ? layout->shape : nullptr,
+        .strides = asks_for(flags, PyBUF_STRIDES) && layout->ndim > 0 ? export->strides : nullptr,
         .internal = export,
     };
     return 0;

@@ -35,15 +35,15 @@ static PyObject *array_from_operand(Operand *operand, DType dtype, PyObject *dev
     Device device = DEVICE_CPU;
     if (operand_fix(operand, dtype) < 0 || warn_of_cast(operand->type, dtype) < 0 ||
         (is_given(device_name) ? parse_device(device_name, &device)
-                               : operands_device(operand, 1, NULL, &device)) < 0)
-        return NULL;
-    Scalar *scalar = operand->kind == OPERAND_SCALAR ? (Scalar *)operand->object : NULL;
+                               : operands_device(operand, 1, nullptr, &device)) < 0)
+        return nullptr;
+    Scalar *scalar = operand->kind == OPERAND_SCALAR ? (Scalar *)operand->object : nullptr;
     if (scalar && scalar->device != device && scalar_resolve(scalar) < 0)
-        return NULL;
-    Array *array = operand->kind == OPERAND_ARRAY ? (Array *)operand->object : NULL;
+        return nullptr;
+    Array *array = operand->kind == OPERAND_ARRAY ? (Array *)operand->object : nullptr;
     if (array && view_device(&array->view) != device) {
         PyObject *host = array_to_numpy(array);
-        PyObject *moved = host ? array_from_object(host, dtype, device_name) : NULL;
+        PyObject *moved = host ? array_from_object(host, dtype, device_name) : nullptr;
         Py_XDECREF(host);
         return moved;
     }
@@ -58,7 +58,7 @@ PyObject *array_from_object(PyObject *object, DType dtype, PyObject *device_name
         return Py_NewRef(object);
     Operand operand;
     if (operand_open(&operand, object, dtype) < 0)
-        return NULL;
+        return nullptr;
     /* NumPy gives an int beyond int64 the one dtype that can hold it. */
     int overflow = 0;
     if (dtype == DTYPE_COUNT && operand.type == WEAK_INT)
@@ -78,9 +78,9 @@ static PyObject *asarray(PyObject *Py_UNUSED(module), PyObject *const *args, Py_
     PyObject *values[3];
     DType dtype = DTYPE_COUNT;
     if (parse_call("asarray", (Call){args, count, keywords},
-                   (const char *[]){"a", "dtype", "device", NULL}, 1, values) < 0 ||
+                   (const char *[]){"a", "dtype", "device", nullptr}, 1, values) < 0 ||
         parse_dtype(values[1], &dtype) < 0)
-        return NULL;
+        return nullptr;
     return array_from_object(values[0], dtype, values[2]);
 }
 
@@ -97,7 +97,7 @@ static PyObject *find_ours(PyObject *object)
     if (!PyList_CheckExact(object) && !PyTuple_CheckExact(object))
         return Py_None;
     if (Py_EnterRecursiveCall(" in a nested sequence"))
-        return NULL;
+        return nullptr;
     PyObject *found = Py_None;
     for (Py_ssize_t i = 0; found == Py_None && i < PySequence_Fast_GET_SIZE(object); i++)
         found = find_ours(PySequence_Fast_GET_ITEM(object, i));
@@ -121,7 +121,7 @@ static PyObject *new_empty(PyObject *shape, PyObject *dtype_name, PyObject *orde
     if (layout.ndim < 0 || parse_dtype(dtype_name, &dtype) < 0 ||
         parse_order(order_name, "CF", &order) < 0 ||
         layout_check_size(&layout, itemsize(dtype)) < 0 || parse_device(device_name, &device) < 0)
-        return NULL;
+        return nullptr;
     layout_make_contiguous(&layout, order);
     gate_pass();
     return array_from_node(node_empty(dtype, device, &layout));
@@ -132,8 +132,8 @@ static PyObject *empty(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ss
 {
     PyObject *values[4];
     if (parse_call("empty", (Call){args, count, keywords},
-                   (const char *[]){"shape", "dtype", "order", "device", NULL}, 1, values) < 0)
-        return NULL;
+                   (const char *[]){"shape", "dtype", "order", "device", nullptr}, 1, values) < 0)
+        return nullptr;
     return new_empty(values[0], values[1], values[2], values[3]);
 }
 
@@ -142,9 +142,9 @@ static PyObject *full(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssi
 {
     PyObject *values[5];
     if (parse_call("full", (Call){args, count, keywords},
-                   (const char *[]){"shape", "value", "dtype", "order", "device", NULL}, 2,
+                   (const char *[]){"shape", "value", "dtype", "order", "device", nullptr}, 2,
                    values) < 0)
-        return NULL;
+        return nullptr;
     Array *array = (Array *)new_empty(values[0], values[2], values[3], values[4]);
     if (array && view_assign(&array->view, values[1]) < 0)
         Py_CLEAR(array);
@@ -154,23 +154,23 @@ static PyObject *full(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssi
 static PyObject *positions(PyObject *Py_UNUSED(module), PyObject *args)
 {
     Py_ssize_t count = 0;
-    PyObject *device_name = NULL;
+    PyObject *device_name = nullptr;
     Device device = DEVICE_CPU;
     if (!PyArg_ParseTuple(args, "nO:positions", &count, &device_name) ||
         parse_device(device_name, &device) < 0)
-        return NULL;
+        return nullptr;
     gate_pass();
     return array_from_node(record_positions(device, count));
 }
 
 static PyObject *copy(Array *self, PyObject *const *args, Py_ssize_t count, PyObject *keywords)
 {
-    PyObject *order_name = NULL;
+    PyObject *order_name = nullptr;
     char order = 'C';
-    if (parse_call("copy", (Call){args, count, keywords}, (const char *[]){"order", NULL}, 0,
+    if (parse_call("copy", (Call){args, count, keywords}, (const char *[]){"order", nullptr}, 0,
                    &order_name) < 0 ||
         parse_order(order_name, "CFAK", &order) < 0)
-        return NULL;
+        return nullptr;
     return array_copy(self, self->view.dtype, order);
 }
 
@@ -208,11 +208,11 @@ static PyObject *astype(PyObject *self, PyObject *const *args, Py_ssize_t count,
     char order = 'K';
     bool must_copy = true;
     if (parse_call("astype", (Call){args, count, keywords},
-                   (const char *[]){"dtype", "order", "casting", "subok", "copy", NULL}, 1,
+                   (const char *[]){"dtype", "order", "casting", "subok", "copy", nullptr}, 1,
                    values) < 0 ||
         parse_dtype(values[DTYPE], &dtype) < 0 || parse_order(values[ORDER], "CFAK", &order) < 0 ||
         parse_flag(values[COPY], &must_copy) < 0 || check_casting(own, dtype, values[CASTING]) < 0)
-        return NULL;
+        return nullptr;
     if (is_scalar(self)) {
         gate_pass();
         const Scalar *scalar = (Scalar *)self;
@@ -245,19 +245,19 @@ const Topic create_topic = {
                  "An array that `value` is assigned to.")},
             {"positions", positions, METH_VARARGS,
              DOC("positions($module, count, device, /)", "The int64 array 0, 1, 2...")},
-            {NULL},
+            {nullptr},
         },
     .generic_methods =
         (PyMethodDef[]){
             {"astype", FASTCALL(astype),
              DOC("astype($self, /, dtype, order='K', casting='unsafe', subok=True, copy=True)",
                  "The values converted to another dtype.")},
-            {NULL},
+            {nullptr},
         },
     .array_methods =
         (PyMethodDef[]){
             {"copy", FASTCALL(copy),
              DOC("copy($self, /, order='C')", "An independent array with the same values.")},
-            {NULL},
+            {nullptr},
         },
 };

@@ -9,12 +9,12 @@ static PyObject *not_given; /* numpy._NoValue */
 static PyObject *function_router;
 static PyObject *ufunc_router;
 
-/* NULL with no exception if no native version is known. */
+/* nullptr with no exception if no native version is known. */
 static PyObject *call_native(PyObject *function, PyObject *const *args, Py_ssize_t count,
                              PyObject *kwargs)
 {
     PyObject *native = Py_XNewRef(PyDict_GetItemWithError(natives, function));
-    PyObject *result = native ? PyObject_VectorcallDict(native, args, count, kwargs) : NULL;
+    PyObject *result = native ? PyObject_VectorcallDict(native, args, count, kwargs) : nullptr;
     Py_XDECREF(native);
     return result;
 }
@@ -31,9 +31,9 @@ static bool forgive_unsupported(void)
 /* Calls the package's method that `router` names, unless an exception is set. */
 static PyObject *route(PyObject *self, PyObject *router, Call call)
 {
-    PyObject *method = PyErr_Occurred() ? NULL : PyObject_GetAttr(self, router);
+    PyObject *method = PyErr_Occurred() ? nullptr : PyObject_GetAttr(self, router);
     PyObject *result =
-        method ? PyObject_Vectorcall(method, call.args, call.count, call.keywords) : NULL;
+        method ? PyObject_Vectorcall(method, call.args, call.count, call.keywords) : nullptr;
     Py_XDECREF(method);
     return result;
 }
@@ -42,8 +42,8 @@ static PyObject *route(PyObject *self, PyObject *router, Call call)
 static bool are_plain_keywords(PyObject *kwargs)
 {
     bool are_plain = PyDict_CheckExact(kwargs);
-    PyObject *value = NULL;
-    for (Py_ssize_t next = 0; are_plain && PyDict_Next(kwargs, &next, NULL, &value);)
+    PyObject *value = nullptr;
+    for (Py_ssize_t next = 0; are_plain && PyDict_Next(kwargs, &next, nullptr, &value);)
         are_plain = value != not_given && !PyArray_Check(value);
     return are_plain;
 }
@@ -63,7 +63,7 @@ static PyObject *array_function(PyObject *self, PyObject *const *args, Py_ssize_
 {
     bool is_plain = count == 4 && !keywords && are_our_types(args[1]) &&
                     PyTuple_CheckExact(args[2]) && are_plain_keywords(args[3]);
-    PyObject *result = NULL;
+    PyObject *result = nullptr;
     if (is_plain)
         result = call_native(args[0], PySequence_Fast_ITEMS(args[2]), PyTuple_GET_SIZE(args[2]),
                              args[3]);
@@ -83,7 +83,7 @@ static PyObject *array_ufunc(PyObject *self, PyObject *const *args, Py_ssize_t c
                     PyUnicode_CompareWithASCIIString(args[1], "__call__") == 0;
     for (Py_ssize_t i = 2; is_plain && i < count; i++)
         is_plain = is_familiar(args[i]);
-    PyObject *result = is_plain ? call_native(args[0], args + 2, count - 2, NULL) : NULL;
+    PyObject *result = is_plain ? call_native(args[0], args + 2, count - 2, nullptr) : nullptr;
     if (result)
         return result;
     forgive_unsupported();
@@ -93,9 +93,9 @@ static PyObject *array_ufunc(PyObject *self, PyObject *const *args, Py_ssize_t c
 static int start(PyObject *module)
 {
     not_given = import_attribute("numpy", "_NoValue");
-    function_router = not_given ? PyUnicode_InternFromString("_route_function") : NULL;
-    ufunc_router = function_router ? PyUnicode_InternFromString("_route_ufunc") : NULL;
-    natives = ufunc_router ? PyDict_New() : NULL;
+    function_router = not_given ? PyUnicode_InternFromString("_route_function") : nullptr;
+    ufunc_router = function_router ? PyUnicode_InternFromString("_route_ufunc") : nullptr;
+    natives = ufunc_router ? PyDict_New() : nullptr;
     return PyModule_AddObjectRef(module, "natives", natives);
 }
 
@@ -108,7 +108,7 @@ const Topic dispatch_topic = {
             {"__array_ufunc__", FASTCALL(array_ufunc),
              DOC("__array_ufunc__($self, /, function, how, *inputs, **kwargs)",
                  "Runs a ufunc natively, or else by the fallback.")},
-            {NULL},
+            {nullptr},
         },
     .start = start,
 };

@@ -38,11 +38,11 @@ typedef struct {
     int32_t ndim;
     DLDataType dtype;
     int64_t *shape;
-    int64_t *strides; /* in elements; NULL means C order */
+    int64_t *strides; /* in elements; nullptr means C order */
     uint64_t byte_offset;
 } DLTensor;
 
-/* What producers hand over, from before version 1 and since. `deleter` may be NULL. */
+/* What producers hand over, from before version 1 and since. `deleter` may be nullptr. */
 typedef struct DLLegacy {
     DLTensor tensor;
     void *context;

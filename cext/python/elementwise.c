@@ -10,7 +10,7 @@
 
 Node *map_operands(Op op, const Operand *operands, const DType *signature, Device device)
 {
-    Node *nodes[MAX_ARITY] = {NULL};
+    Node *nodes[MAX_ARITY] = {nullptr};
     int arity = ops[op].arity;
     for (int i = 0; i < arity && (i == 0 || nodes[i - 1]); i++)
         nodes[i] = operand_read(&operands[i], signature[i], device);
@@ -20,14 +20,14 @@ Node *map_operands(Op op, const Operand *operands, const DType *signature, Devic
 NOT_INLINED PyObject *deliver(Node *result, Array *out)
 {
     Node *cast = cast_and_release(result, out->view.dtype);
-    int status = cast ? view_write(&out->view, cast, NULL) : -1;
+    int status = cast ? view_write(&out->view, cast, nullptr) : -1;
     node_release(cast);
-    return status < 0 || warn_of_forced_uploads() < 0 ? NULL : Py_NewRef(out);
+    return status < 0 || warn_of_forced_uploads() < 0 ? nullptr : Py_NewRef(out);
 }
 
 int mask_open(Operand *mask, PyObject *where)
 {
-    mask->object = NULL;
+    mask->object = nullptr;
     if (!where || where == Py_True)
         return 0;
     if (operand_open(mask, where, BOOL) < 0 || operand_fix(mask, BOOL) < 0)
@@ -66,14 +66,14 @@ static int any_negative(const Operand *operand, Device device)
         return cast_item(INT64, dtype, &operand->item).int64 < 0;
     PyObject *array = array_from_node(operand_read_array(operand, dtype, device));
     PyObject *lowest =
-        array ? PyObject_CallMethod(array, "min", "OOii", Py_None, Py_None, 0, 0) : NULL;
+        array ? PyObject_CallMethod(array, "min", "OOii", Py_None, Py_None, 0, 0) : nullptr;
     int negative = lowest ? PyObject_IsTrue(lowest) : -1;
     Py_XDECREF(array);
     Py_XDECREF(lowest);
     return negative;
 }
 
-static NOT_INLINED int check_exponent(Operand *exponent, DType dtype, Device device)
+NOT_INLINED static int check_exponent(Operand *exponent, DType dtype, Device device)
 {
     /* Its value chooses the operation, which must not depend on whether it has been read yet. */
     if (operand_resolve(exponent) < 0)
@@ -103,7 +103,7 @@ NOT_INLINED PyObject *compute_at_once(Op op, const Operand *operands, const DTyp
                                       Loop loop, Device device)
 {
     int arity = ops[op].arity;
-    Item items[MAX_ARITY + 1] = {0};
+    Item items[MAX_ARITY + 1] = {};
     char *arguments[MAX_ARITY + 1];
     Py_ssize_t steps[MAX_ARITY + 1];
     for (int i = 0; i <= arity; i++) {
@@ -122,8 +122,8 @@ static Node *apply_mask(Node *result, const Operand *mask, const Array *out, Dev
     if (!result || !mask->object)
         return result;
     DType dtype = out ? out->view.dtype : result->dtype;
-    Node *nodes[3] = {operand_read(mask, BOOL, device), NULL, NULL};
-    nodes[1] = nodes[0] ? record_cast(result, dtype) : NULL;
+    Node *nodes[3] = {operand_read(mask, BOOL, device), nullptr, nullptr};
+    nodes[1] = nodes[0] ? record_cast(result, dtype) : nullptr;
     if (nodes[1])
         nodes[2] = out ? view_read(&out->view) : node_retain(result);
     node_release(result);
@@ -138,27 +138,27 @@ static PyObject *apply_to_operands(Op op, Operand *operands, UfuncOptions option
     Resolution resolution;
     DType *signature = resolution.signature;
     if (resolve_ufunc(&resolution, op, operands, options) < 0)
-        return NULL;
+        return nullptr;
     DType resolved = signature[0];
     for (int i = 0; op_is_comparison(op) && i < arity; i++) {
         if (operands[1 - i].type != BOOL && fix_comparand(&operands[i], signature) < 0)
-            return NULL;
+            return nullptr;
     }
     for (int i = 0; i < arity; i++) {
         if (operand_fix(&operands[i], signature[i]) < 0)
-            return NULL;
+            return nullptr;
     }
     Device device = DEVICE_CPU;
-    if (operands_device(operands, arity + (mask->object != NULL),
-                        options.out ? &options.out->view : NULL, &device) < 0 ||
+    if (operands_device(operands, arity + (mask->object != nullptr),
+                        options.out ? &options.out->view : nullptr, &device) < 0 ||
         (op == OP_power && check_exponent(&operands[1], signature[0], device) < 0))
-        return NULL;
+        return nullptr;
     Op chosen = op == OP_power ? simplest_power(&operands[1], signature[0]) : op;
     if (operands[0].kind == OPERAND_KNOWN && operands[arity - 1].kind == OPERAND_KNOWN &&
         !options.out && !mask->object) {
         if ((chosen != op || signature[0] != resolved) &&
             resolve_types(&resolution, chosen, (int[]){signature[0], signature[0]}) < 0)
-            return NULL;
+            return nullptr;
         return compute_at_once(chosen, operands, signature, resolution.loop, device);
     }
     Node *result =
@@ -172,8 +172,8 @@ FLATTENED PyObject *apply_ufunc(Op op, PyObject *const *objects, UfuncOptions op
     Operand operands[MAX_ARITY + 1];
     if ((options.out && array_check_writeable(options.out) < 0) ||
         operands_open(operands, objects, arity) < 0)
-        return NULL;
-    PyObject *result = NULL;
+        return nullptr;
+    PyObject *result = nullptr;
     if (mask_open(&operands[arity], options.where) == 0)
         result = apply_to_operands(op, operands, options);
     operands_close(operands, arity + 1);
@@ -186,8 +186,8 @@ static Node *select_operands(Operand *operands)
     Device device = DEVICE_CPU;
     if (resolve_common_dtype(&dtype, operands + 1) < 0 || operand_fix(&operands[0], BOOL) < 0 ||
         operand_fix(&operands[1], dtype) < 0 || operand_fix(&operands[2], dtype) < 0 ||
-        operands_device(operands, 3, NULL, &device) < 0)
-        return NULL;
+        operands_device(operands, 3, nullptr, &device) < 0)
+        return nullptr;
     return map_operands(OP_where, operands, (DType[]){BOOL, dtype, dtype, dtype}, device);
 }
 
@@ -197,9 +197,9 @@ static PyObject *where(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ss
     PyObject *objects[3];
     Operand operands[3];
     if (parse_call("where", (Call){args, count, keywords},
-                   (const char *[]){"condition", "x", "y", NULL}, 3, objects) < 0 ||
+                   (const char *[]){"condition", "x", "y", nullptr}, 3, objects) < 0 ||
         operands_open(operands, objects, 3) < 0)
-        return NULL;
+        return nullptr;
     PyObject *result = array_from_node(select_operands(operands));
     operands_close(operands, 3);
     return result;
@@ -209,7 +209,7 @@ static Node *join_planes(Operand *planes)
 {
     DType common = BOOL;
     if (resolve_common_dtype(&common, planes) < 0)
-        return NULL;
+        return nullptr;
     if (is_complex(common))
         return (Node *)PyErr_Format(PyExc_TypeError, "make_complex() takes real planes, not %s",
                                     dtypes[common].name);
@@ -217,8 +217,8 @@ static Node *join_planes(Operand *planes)
     DType part = component_dtype(dtype);
     Device device = DEVICE_CPU;
     if (operand_fix(&planes[0], part) < 0 || operand_fix(&planes[1], part) < 0 ||
-        operands_device(planes, 2, NULL, &device) < 0)
-        return NULL;
+        operands_device(planes, 2, nullptr, &device) < 0)
+        return nullptr;
     return map_operands(OP_make_complex, planes, (DType[MAX_ARITY + 1]){part, part, dtype}, device);
 }
 
@@ -228,9 +228,9 @@ static PyObject *make_complex(PyObject *Py_UNUSED(module), PyObject *const *args
     PyObject *objects[2];
     Operand planes[2];
     if (parse_call("make_complex", (Call){args, count, keywords},
-                   (const char *[]){"real", "imag", NULL}, 2, objects) < 0 ||
+                   (const char *[]){"real", "imag", nullptr}, 2, objects) < 0 ||
         operands_open(planes, objects, 2) < 0)
-        return NULL;
+        return nullptr;
     PyObject *result = result_from_node(join_planes(planes));
     operands_close(planes, 2);
     return result;
@@ -245,6 +245,6 @@ const Topic elementwise_topic = {
             {"make_complex", FASTCALL(make_complex),
              DOC("make_complex($module, real, imag)",
                  "One complex array from a plane of real parts and a plane of imaginary parts.")},
-            {NULL},
+            {nullptr},
         },
 };

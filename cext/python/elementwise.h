@@ -15,10 +15,10 @@ typedef struct {
 /* `op` is one of NumPy's ufuncs. */
 PyObject *apply_ufunc(Op op, PyObject *const *objects, UfuncOptions options);
 
-/* Opens a `where=` mask, which must be boolean. True and NULL leave it closed. */
+/* Opens a `where=` mask, which must be boolean. True and nullptr leave it closed. */
 int mask_open(Operand *mask, PyObject *where);
 
-/* Writes `result`, which it takes over, to `out` and returns that. NULL is passed on. */
+/* Writes `result`, which it takes over, to `out` and returns that. nullptr is passed on. */
 PyObject *deliver(Node *result, Array *out);
 
 /* Records `op` of operands that are not weak. `signature` lists their dtypes, then the result's. */

@@ -15,13 +15,13 @@ static PyObject *no_axes; /* the key of the element of a 0-d array */
 
 static PyObject *flat_new(PyTypeObject *type, PyObject *args, PyObject *Py_UNUSED(kwargs))
 {
-    PyObject *object = NULL;
+    PyObject *object = nullptr;
     if (!PyArg_UnpackTuple(args, "flatiter", 1, 1, &object))
-        return NULL;
+        return nullptr;
     FlatElements *self = (FlatElements *)type->tp_alloc(type, 0);
     if (!self)
-        return NULL;
-    self->base = (Array *)array_from_object(object, DTYPE_COUNT, NULL);
+        return nullptr;
+    self->base = (Array *)array_from_object(object, DTYPE_COUNT, nullptr);
     if (!self->base)
         Py_CLEAR(self);
     return (PyObject *)self;
@@ -47,27 +47,27 @@ static Array *view_at(FlatElements *self, int64_t index)
     LOCAL_LAYOUT(element);
     element.offset = view->layout.offset;
     if (offset_of_flat_position(&view->layout, index, &element.offset) < 0)
-        return NULL;
+        return nullptr;
     return (Array *)array_view(self->base, view->dtype, &element);
 }
 
 static Array *view_at_key(FlatElements *self, PyObject *key)
 {
     int64_t index = PyNumber_AsSsize_t(key, PyExc_IndexError);
-    return index == -1 && PyErr_Occurred() ? NULL : view_at(self, index);
+    return index == -1 && PyErr_Occurred() ? nullptr : view_at(self, index);
 }
 
-/* Takes over `element`, and passes on NULL. */
+/* Takes over `element`, and passes on nullptr. */
 static PyObject *value_of(Array *element)
 {
-    PyObject *value = element ? array_get(element, no_axes) : NULL;
+    PyObject *value = element ? array_get(element, no_axes) : nullptr;
     Py_XDECREF(element);
     return value;
 }
 
 static PyObject *flat_next(FlatElements *self)
 {
-    return self->index < flat_length(self) ? value_of(view_at(self, self->index++)) : NULL;
+    return self->index < flat_length(self) ? value_of(view_at(self, self->index++)) : nullptr;
 }
 
 static PyObject *flat_get(FlatElements *self, PyObject *key)
@@ -100,7 +100,7 @@ static int start(PyObject *module)
         {"base", T_OBJECT_EX, offsetof(FlatElements, base), READONLY, "The array."},
         {"index", T_PYSSIZET, offsetof(FlatElements, index), READONLY,
          "The flat index of the next element."},
-        {NULL},
+        {nullptr},
     };
     PyType_Slot slots[] = {
         {Py_tp_new, flat_new},
@@ -111,12 +111,12 @@ static int start(PyObject *module)
         {Py_mp_length, flat_length},
         {Py_mp_subscript, flat_get},
         {Py_mp_ass_subscript, flat_set},
-        {0, NULL},
+        {0, nullptr},
     };
     PyType_Spec spec = {"cudarray._core.flat_elements", sizeof(FlatElements), 0,
                         Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE, slots};
     no_axes = PyTuple_New(0);
-    PyObject *type = no_axes ? PyType_FromSpec(&spec) : NULL;
+    PyObject *type = no_axes ? PyType_FromSpec(&spec) : nullptr;
     int status = PyModule_AddObjectRef(module, "flat_elements", type);
     Py_XDECREF(type);
     return status;

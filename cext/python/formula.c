@@ -10,14 +10,14 @@ static PyObject *apply_to_operands(Op op, Operand *operands)
     bool all_known = true;
     for (int i = 0; i < arity; i++) {
         if (operand_fix(&operands[i], formula->signature[i]) < 0)
-            return NULL;
+            return nullptr;
         all_known &= operands[i].kind == OPERAND_KNOWN;
     }
     Device device = DEVICE_CPU;
-    if (operands_device(operands, arity, NULL, &device) < 0)
-        return NULL;
+    if (operands_device(operands, arity, nullptr, &device) < 0)
+        return nullptr;
     if (all_known)
-        return compute_at_once(op, operands, formula->signature, (Loop){formula->function, NULL},
+        return compute_at_once(op, operands, formula->signature, (Loop){formula->function, nullptr},
                                device);
     return result_from_node(map_operands(op, operands, formula->signature, device));
 }
@@ -31,7 +31,7 @@ static PyObject *apply_formula(PyObject *self, PyObject *const *args, Py_ssize_t
         return PyErr_Format(PyExc_TypeError, "%s() takes %d operands", ops[op].name, arity);
     Operand operands[MAX_ARITY];
     if (operands_open(operands, args, arity) < 0)
-        return NULL;
+        return nullptr;
     PyObject *result = apply_to_operands(op, operands);
     operands_close(operands, arity);
     return result;
@@ -41,9 +41,9 @@ static int add_formula(PyObject *module, Op op)
 {
     static PyMethodDef definitions[OP_COUNT];
     definitions[op] = (PyMethodDef){ops[op].name, (PyCFunction)(void (*)(void))apply_formula,
-                                    METH_FASTCALL, NULL};
+                                    METH_FASTCALL, nullptr};
     PyObject *number = PyLong_FromLong(op);
-    PyObject *function = number ? PyCFunction_New(&definitions[op], number) : NULL;
+    PyObject *function = number ? PyCFunction_New(&definitions[op], number) : nullptr;
     int status = PyModule_AddObjectRef(module, ops[op].name, function);
     Py_XDECREF(function);
     Py_XDECREF(number);

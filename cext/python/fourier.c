@@ -42,31 +42,31 @@ static PyObject *run(const Transform *transform, bool inverse, Array *source, Ar
                           .mode = is_complex(transform->target) ? ACCESS_READ : ACCESS_UPDATE},
                          {.view = &result->view, .mode = ACCESS_OVERWRITE}};
     if (accesses_begin(accesses, 2, SIDE_DEVICE) < 0)
-        return NULL;
+        return nullptr;
     uintptr_t alignment = (uintptr_t)2 * itemsize(component_dtype(transform->source));
     bool is_aligned = (uintptr_t)accesses[0].data % alignment == 0;
     int status =
         is_aligned ? fourier_run(transform, inverse, accesses[0].data, accesses[1].data) : 0;
     stats.kernels += is_aligned && status == 0;
     if (accesses_end(accesses, 2, SIDE_DEVICE, status) < 0)
-        return NULL;
+        return nullptr;
     return Py_NewRef(is_aligned ? (PyObject *)result : Py_None);
 }
 
 static PyObject *fourier(PyObject *Py_UNUSED(module), PyObject *args)
 {
-    Array *source = NULL;
-    PyObject *given_lengths = NULL;
-    PyObject *dtype = NULL;
+    Array *source = nullptr;
+    PyObject *given_lengths = nullptr;
+    PyObject *dtype = nullptr;
     int inverse = 0;
     if (!PyArg_ParseTuple(args, "O&OOp:fourier", packed_array_converter, &source, &given_lengths,
                           &dtype, &inverse))
-        return NULL;
+        return nullptr;
     int64_t lengths[MAX_DIMS];
     Transform transform = {.source = source->view.dtype,
                            .rank = parse_integers(given_lengths, lengths)};
     if (transform.rank < 0 || parse_dtype(dtype, &transform.target) < 0)
-        return NULL;
+        return nullptr;
     LOCAL_LAYOUT(layout);
     if (!has_dtypes_of_cufft(&transform) ||
         !describe(&transform, &layout, &source->view.layout, lengths))
@@ -74,9 +74,9 @@ static PyObject *fourier(PyObject *Py_UNUSED(module), PyObject *args)
                             dtypes[transform.source].name, shape_text(&source->view.layout).text,
                             dtypes[transform.target].name, given_lengths);
     if (library_require(&cufft_library) < 0)
-        return NULL;
+        return nullptr;
     Array *room = library_result(transform.target, DEVICE_CUDA, &layout);
-    PyObject *result = room ? run(&transform, inverse, source, room) : NULL;
+    PyObject *result = room ? run(&transform, inverse, source, room) : nullptr;
     Py_XDECREF(room);
     return result;
 }
@@ -87,6 +87,6 @@ const Topic fourier_topic = {
             {"fourier", fourier, METH_VARARGS,
              DOC("fourier($module, a, lengths, dtype, inverse, /)",
                  "cuFFT's unscaled transform of the last axes.")},
-            {NULL},
+            {nullptr},
         },
 };

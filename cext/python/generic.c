@@ -75,11 +75,11 @@ static PyObject *number_at(PyObject *self, int64_t offset)
 {
     if (is_scalar(self)) {
         Scalar *scalar = (Scalar *)self;
-        return scalar_resolve(scalar) < 0 ? NULL : item_to_python(scalar->dtype, &scalar->item);
+        return scalar_resolve(scalar) < 0 ? nullptr : item_to_python(scalar->dtype, &scalar->item);
     }
     const View *view = &((Array *)self)->view;
     Item item;
-    return view_get_item(view, offset, &item) < 0 ? NULL : item_to_python(view->dtype, &item);
+    return view_get_item(view, offset, &item) < 0 ? nullptr : item_to_python(view->dtype, &item);
 }
 
 static PyObject *convert_number(PyObject *self, PyObject *(*convert)(PyObject *))
@@ -149,10 +149,10 @@ static PyObject *item(PyObject *self, PyObject *args)
     int count = parse_integers(is_wrapped ? PyTuple_GET_ITEM(args, 0) : args, index);
     int64_t offset = layout->offset;
     if (count < 0)
-        return NULL;
+        return nullptr;
     if (count == 1) {
         int status = offset_of_flat_position(layout, index[0], &offset);
-        return status < 0 ? NULL : number_at(self, offset);
+        return status < 0 ? nullptr : number_at(self, offset);
     }
     if (count == 0 ? layout_size(layout) != 1 : count != layout->ndim)
         return PyErr_Format(PyExc_ValueError,
@@ -160,7 +160,7 @@ static PyObject *item(PyObject *self, PyObject *args)
                             shape_text(layout).text);
     for (int axis = 0; axis < count; axis++) {
         if (check_index(&index[axis], layout->shape[axis], axis) < 0)
-            return NULL;
+            return nullptr;
         offset += index[axis] * layout->strides[axis];
     }
     return number_at(self, offset);
@@ -169,22 +169,22 @@ static PyObject *item(PyObject *self, PyObject *args)
 int generic_type_create(void)
 {
     static PyGetSetDef attributes[] = {
-        {"shape", get_shape, refuse_shape, "The extent of each axis.", NULL},
-        {"strides", get_strides, NULL, "The bytes between elements along each axis.", NULL},
-        {"ndim", get_ndim, NULL, "The number of axes.", NULL},
-        {"size", get_size, NULL, "The number of elements.", NULL},
-        {"dtype", get_dtype, NULL, "The NumPy dtype of the elements.", NULL},
-        {"itemsize", get_itemsize, NULL, "The bytes of one element.", NULL},
-        {"nbytes", get_nbytes, NULL, "The bytes of all the elements.", NULL},
-        {"device", get_device, NULL, "'cpu' or 'cuda'.", NULL},
-        {NULL},
+        {"shape", get_shape, refuse_shape, "The extent of each axis.", nullptr},
+        {"strides", get_strides, nullptr, "The bytes between elements along each axis.", nullptr},
+        {"ndim", get_ndim, nullptr, "The number of axes.", nullptr},
+        {"size", get_size, nullptr, "The number of elements.", nullptr},
+        {"dtype", get_dtype, nullptr, "The NumPy dtype of the elements.", nullptr},
+        {"itemsize", get_itemsize, nullptr, "The bytes of one element.", nullptr},
+        {"nbytes", get_nbytes, nullptr, "The bytes of all the elements.", nullptr},
+        {"device", get_device, nullptr, "'cpu' or 'cuda'.", nullptr},
+        {nullptr},
     };
     static PyMethodDef methods[] = {
         {"item", item, METH_VARARGS,
          DOC("item($self, /, *index)",
              "One element as a Python number, by flat position or N-d index.")},
-        {"__complex__", to_complex, METH_NOARGS, NULL},
-        {NULL},
+        {"__complex__", to_complex, METH_NOARGS, nullptr},
+        {nullptr},
     };
     PyType_Slot slots[] = {
         {Py_tp_doc, "The base of ndarray and scalar."},
@@ -203,7 +203,7 @@ int generic_type_create(void)
         {Py_nb_divmod, divmod_operator},
         {Py_nb_matrix_multiply, matmul_operator},
 #define OPERATOR_SLOT(slot, op) {Py_nb_##slot, slot##_operator},
-        OPERATORS(OPERATOR_SLOT){0, NULL},
+        OPERATORS(OPERATOR_SLOT){0, nullptr},
     };
     PyType_Spec spec = {
         "cudarray._core.generic", sizeof(PyObject), 0,

@@ -10,15 +10,15 @@ PyObject *hook_call(Hook hook, PyObject *const *arguments, size_t count)
 {
     if (!functions[hook])
         return PyErr_Format(PyExc_RuntimeError, "cudarray's %s hook is not set", names[hook]);
-    return PyObject_Vectorcall(functions[hook], arguments, count, NULL);
+    return PyObject_Vectorcall(functions[hook], arguments, count, nullptr);
 }
 
 static PyObject *set_hook(PyObject *Py_UNUSED(module), PyObject *args)
 {
-    const char *name = NULL;
-    PyObject *function = NULL;
+    const char *name = nullptr;
+    PyObject *function = nullptr;
     if (!PyArg_ParseTuple(args, "sO:set_hook", &name, &function))
-        return NULL;
+        return nullptr;
     for (int hook = 0; hook < HOOK_COUNT; hook++) {
         if (strcmp(name, names[hook]) == 0) {
             Py_XSETREF(functions[hook], Py_NewRef(function));
@@ -34,6 +34,6 @@ const Topic hooks_topic = {
             {"set_hook", set_hook, METH_VARARGS,
              DOC("set_hook($module, name, function, /)",
                  "Hands a function down to the extension.")},
-            {NULL},
+            {nullptr},
         },
 };

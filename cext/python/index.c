@@ -83,7 +83,7 @@ typedef struct {
 static KeyKind take_census(Census *census, const Layout *source, PyObject *const *items,
                            Py_ssize_t count)
 {
-    *census = (Census){0};
+    *census = (Census){};
     for (Py_ssize_t i = 0; i < count; i++) {
         if (PySlice_Check(items[i]))
             census->slices++;
@@ -145,21 +145,21 @@ static KeyKind apply_key(Layout *result, const Layout *source, PyObject *key)
 PyObject *array_get(Array *self, PyObject *key)
 {
     LOCAL_LAYOUT(layout);
-    Item item = ZERO_ITEM;
+    Item item = {};
     switch (apply_key(&layout, &self->view.layout, key)) {
     case KEY_ELEMENT:
         if (view_defers_item(&self->view))
             return scalar_from_node(
                 view_read(&(View){self->view.storage, self->view.dtype, layout}));
         if (view_get_item(&self->view, layout.offset, &item) < 0)
-            return NULL;
+            return nullptr;
         return scalar_from_item(self->view.dtype, view_device(&self->view), &item);
     case KEY_VIEW:
         return array_view(self, self->view.dtype, &layout);
     case KEY_ADVANCED:
         return hook_call(HOOK_get_advanced, (PyObject *[]){(PyObject *)self, key}, 2);
     default:
-        return NULL;
+        return nullptr;
     }
 }
 
@@ -180,7 +180,8 @@ static Node **handle_of(const Operand *operand)
 {
     if (operand->kind == OPERAND_SCALAR)
         return &((Scalar *)operand->object)->value;
-    return operand->kind == OPERAND_ARRAY ? &((Array *)operand->object)->view.storage->value : NULL;
+    return operand->kind == OPERAND_ARRAY ? &((Array *)operand->object)->view.storage->value
+                                          : nullptr;
 }
 
 static bool is_same_view(const View *a, const View *b)
@@ -278,7 +279,7 @@ PyObject *array_get_row(Array *self, Py_ssize_t index)
 {
     /* The sequence protocol has added the length once already. */
     PyObject *key = PyLong_FromSsize_t(index < 0 ? index - array_length(self) : index);
-    PyObject *row = key ? array_get(self, key) : NULL;
+    PyObject *row = key ? array_get(self, key) : nullptr;
     Py_XDECREF(key);
     return row;
 }

@@ -2,7 +2,7 @@
 
 #include "core/gate.h"
 
-/* Takes over `array`, which may be NULL. Returns its position. */
+/* Takes over `array`, which may be nullptr. Returns its position. */
 static int job_add(Job *job, PyObject *array, AccessMode mode)
 {
     job->has_failed |= !array;
@@ -51,14 +51,14 @@ bool job_begin(Job *job)
 
 char *job_data(const Job *job, int position)
 {
-    return position == NONE ? NULL : job->accesses[position].data;
+    return position == NONE ? nullptr : job->accesses[position].data;
 }
 
 PyObject *job_end(Job *job, int status, int result)
 {
     bool is_done =
         job->has_begun && accesses_end(job->accesses, job->count, job_side(job), status) == 0;
-    PyObject *array = is_done ? Py_NewRef(job->arrays[result]) : NULL;
+    PyObject *array = is_done ? Py_NewRef(job->arrays[result]) : nullptr;
     for (int i = 0; i < job->count; i++)
         Py_DECREF(job->arrays[i]);
     return array;

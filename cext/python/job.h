@@ -27,7 +27,7 @@ int job_vector(Job *job, DType dtype, int64_t count);
 /* Whether the work may run. job_end follows either way. */
 bool job_begin(Job *job);
 
-/* NULL for a position of NONE. */
+/* nullptr for a position of NONE. */
 char *job_data(const Job *job, int position);
 
 /* `status` is that of the work. Returns the array at `result`, unless the job has failed. */

@@ -49,12 +49,12 @@ static int measure_result(Layout *layout, const Join *join)
 
 static Node *record_pieces(const Join *join, const Layout *layout, int axis)
 {
-    Node *result = record_filled(join->dtype, ZERO_ITEM, join->device, layout);
-    int64_t starts[MAX_DIMS] = {0};
+    Node *result = record_filled(join->dtype, (Item){}, join->device, layout);
+    int64_t starts[MAX_DIMS] = {};
     for (Py_ssize_t i = 0; result && i < join->count; i++) {
         Node *base = result;
         Node *piece = view_read(&join->pieces[i]->view);
-        result = piece ? record_update(base, piece, starts) : NULL;
+        result = piece ? record_update(base, piece, starts) : nullptr;
         starts[axis] += join->pieces[i]->view.layout.shape[axis];
         node_release(piece);
         node_release(base);
@@ -85,7 +85,7 @@ static PyObject *join_pending(const Join *join, char order)
     merged.shape[axis] *= join->count;
     layout_make_contiguous(&merged, 'C');
     Node *joined = record_pieces(join, &merged, axis);
-    Node *result = joined ? record_view(joined, join->dtype, join->layout) : NULL;
+    Node *result = joined ? record_view(joined, join->dtype, join->layout) : nullptr;
     node_release(joined);
     return array_from_node(result);
 }
@@ -142,7 +142,7 @@ static int write_piece(const View *result, const View *piece, int64_t offset)
     place.layout.shape = piece->layout.shape;
     place.layout.offset = offset;
     Node *source = view_read(piece);
-    int status = source ? view_write(&place, source, NULL) : -1;
+    int status = source ? view_write(&place, source, nullptr) : -1;
     node_release(source);
     return status;
 }
@@ -150,7 +150,7 @@ static int write_piece(const View *result, const View *piece, int64_t offset)
 static int fill_result(const View *result, const Join *join, char order)
 {
     const Layout *layout = &result->layout;
-    JoinBatch batch = {.rows = layout_size(&(Layout){join->axis, 0, layout->shape, NULL})};
+    JoinBatch batch = {.rows = layout_size(&(Layout){join->axis, 0, layout->shape, nullptr})};
     batch.row_length = layout_size(layout) / batch.rows;
     Access accesses[1 + JOINED_AT_ONCE] = {{.view = result, .mode = ACCESS_OVERWRITE}};
     int64_t offset = 0;
@@ -189,17 +189,17 @@ static PyObject *join_at_once(const Join *join, char order)
 
 static PyObject *join_arrays(PyObject *Py_UNUSED(module), PyObject *args)
 {
-    PyObject *pieces = NULL;
+    PyObject *pieces = nullptr;
     Py_ssize_t axis = 0;
     int is_fortran = false;
     if (!PyArg_ParseTuple(args, "O!np:join", &PyTuple_Type, &pieces, &axis, &is_fortran))
-        return NULL;
+        return nullptr;
     Join join = {.pieces = (Array *const *)PySequence_Fast_ITEMS(pieces),
                  .count = PyTuple_GET_SIZE(pieces)};
-    Array *first = NULL;
+    Array *first = nullptr;
     for (Py_ssize_t i = join.count - 1; i >= 0; i--) {
         if (!array_converter(PyTuple_GET_ITEM(pieces, i), (void *)&first))
-            return NULL;
+            return nullptr;
     }
     if (!first || first->view.layout.ndim == 0)
         return PyErr_Format(PyExc_ValueError, "arrays without axes cannot be concatenated");
@@ -209,7 +209,7 @@ static PyObject *join_arrays(PyObject *Py_UNUSED(module), PyObject *args)
     join.device = view_device(&first->view);
     join.layout = &layout;
     if (join.axis < 0 || measure_result(&layout, &join) < 0)
-        return NULL;
+        return nullptr;
     char order = is_fortran ? 'F' : 'C';
     layout_make_contiguous(&layout, order);
     return join.count <= MOST_PENDING_PIECES ? join_pending(&join, order)
@@ -227,7 +227,7 @@ const Topic join_topic = {
             {"join", join_arrays, METH_VARARGS,
              DOC("join($module, pieces, axis, is_fortran, /)",
                  "A tuple of arrays of one dtype, end to end.")},
-            {NULL},
+            {nullptr},
         },
     .start = start,
 };

@@ -96,7 +96,7 @@ static int parse_extents(PyObject *object, const char *what, int64_t least, int6
 static int choose_grid(Geometry *geometry, int block_ndim, const Kernel *self,
                        const Arguments *arguments)
 {
-    const Layout *largest = &(Layout){0};
+    const Layout *largest = &(Layout){};
     for (int i = 0; i < arguments->access_count; i++) {
         const Layout *layout = &arguments->accesses[i].view->layout;
         if (i == 0 || layout_size(layout) > layout_size(largest))
@@ -126,8 +126,8 @@ static int parse_geometry(Geometry *geometry, const Kernel *self, Call keywords,
         .block = {min64(DEFAULT_THREADS, self->compiled.most_threads), 1, 1},
     };
     PyObject *values[3];
-    if (parse_call("Kernel", keywords, (const char *[]){"grid", "block", "shared_memory", NULL}, 0,
-                   values) < 0)
+    if (parse_call("Kernel", keywords, (const char *[]){"grid", "block", "shared_memory", nullptr},
+                   0, values) < 0)
         return -1;
     int block_ndim =
         is_given(values[1]) ? parse_extents(values[1], "block", 1, geometry->block) : 1;
@@ -135,7 +135,7 @@ static int parse_geometry(Geometry *geometry, const Kernel *self, Call keywords,
         (is_given(values[0]) ? parse_extents(values[0], "grid", 0, geometry->grid)
                              : choose_grid(geometry, block_ndim, self, arguments)) < 0)
         return -1;
-    geometry->shared_bytes = is_given(values[2]) ? PyNumber_AsSsize_t(values[2], NULL) : 0;
+    geometry->shared_bytes = is_given(values[2]) ? PyNumber_AsSsize_t(values[2], nullptr) : 0;
     if (geometry->shared_bytes >= 0)
         return 0;
     if (!PyErr_Occurred())
@@ -189,14 +189,14 @@ static PyObject *call_kernel(PyObject *object, PyObject *const *args, size_t fla
                             slot_of(self, wanted - 1).label, wanted, count);
     if (count > wanted)
         return PyErr_Format(PyExc_TypeError, "%U() takes no arguments", self->name);
-    Arguments arguments = {0};
+    Arguments arguments = {};
     Geometry geometry;
     bool has_run =
         convert_arguments(&arguments, self, args) == 0 &&
         parse_geometry(&geometry, self, (Call){args + count, 0, keywords}, &arguments) == 0 &&
         launch(self, args, &arguments, &geometry) == 0;
     PyMem_Free(arguments.accesses);
-    return has_run ? Py_NewRef(Py_None) : NULL;
+    return has_run ? Py_NewRef(Py_None) : nullptr;
 }
 
 static void kernel_dealloc(Kernel *self)
@@ -241,22 +241,22 @@ static int describe_parameters(Kernel *self, PyObject *make_labels)
 
 static PyObject *compile_kernel(PyObject *Py_UNUSED(module), PyObject *args)
 {
-    const char *options[MAX_OPTIONS] = {0};
+    const char *options[MAX_OPTIONS] = {};
     Recipe recipe = {.options = options};
-    PyObject *own_options = NULL;
-    PyObject *all_options = NULL;
-    PyObject *make_labels = NULL;
+    PyObject *own_options = nullptr;
+    PyObject *all_options = nullptr;
+    PyObject *make_labels = nullptr;
     int skips_cache = 0;
     int uses_grid_rows = 0;
     if (!PyArg_ParseTuple(args, "ssO!O!ppO:Kernel", &recipe.source, &recipe.name, &PyTuple_Type,
                           &own_options, &PyTuple_Type, &all_options, &skips_cache, &uses_grid_rows,
                           &make_labels) ||
         read_options(options, all_options) < 0)
-        return NULL;
+        return nullptr;
     recipe.skips_cache = skips_cache;
     Kernel *self = (Kernel *)PyType_GenericAlloc(kernel_type, 0);
     if (!self)
-        return NULL;
+        return nullptr;
     self->call = call_kernel;
     self->source = Py_NewRef(PyTuple_GET_ITEM(args, 0));
     self->name = Py_NewRef(PyTuple_GET_ITEM(args, 1));
@@ -272,11 +272,11 @@ static PyObject *compile_kernel(PyObject *Py_UNUSED(module), PyObject *args)
 static int start(PyObject *module)
 {
     static PyMemberDef members[] = {
-        {"__vectorcalloffset__", T_PYSSIZET, offsetof(Kernel, call), READONLY, NULL},
-        {"source", T_OBJECT, offsetof(Kernel, source), READONLY, NULL},
-        {"name", T_OBJECT, offsetof(Kernel, name), READONLY, NULL},
-        {"options", T_OBJECT, offsetof(Kernel, options), READONLY, NULL},
-        {NULL},
+        {"__vectorcalloffset__", T_PYSSIZET, offsetof(Kernel, call), READONLY, nullptr},
+        {"source", T_OBJECT, offsetof(Kernel, source), READONLY, nullptr},
+        {"name", T_OBJECT, offsetof(Kernel, name), READONLY, nullptr},
+        {"options", T_OBJECT, offsetof(Kernel, options), READONLY, nullptr},
+        {nullptr},
     };
     PyType_Slot slots[] = {
         {Py_tp_doc,
@@ -287,7 +287,7 @@ static int start(PyObject *module)
         {Py_tp_call, PyVectorcall_Call},
         {Py_tp_dealloc, kernel_dealloc},
         {Py_tp_members, members},
-        {0, NULL},
+        {0, nullptr},
     };
     PyType_Spec spec = {
         "cudarray.Kernel", sizeof(Kernel), 0,
@@ -303,7 +303,7 @@ const Topic kernel_topic = {
              DOC("compile_kernel($module, source, name, options, all_options, skips_cache, "
                  "uses_grid_rows, make_labels, /)",
                  "A new Kernel. The GPU has started.")},
-            {NULL},
+            {nullptr},
         },
     .start = start,
 };

@@ -120,22 +120,22 @@ static int class_of(DType dtype)
 /* The argument as a Python number, or None if it is not one. */
 static PyObject *python_number(PyObject *argument, int *number_class)
 {
-    Item item = ZERO_ITEM;
+    Item item = {};
     if (is_array(argument) && ((Array *)argument)->view.layout.ndim == 0) {
         const View *view = &((Array *)argument)->view;
         *number_class = class_of(view->dtype);
         if (view_get_item(view, view->layout.offset, &item) < 0)
-            return NULL;
+            return nullptr;
         return item_to_python(view->dtype, &item);
     }
     if (is_scalar(argument) && scalar_resolve((Scalar *)argument) < 0)
-        return NULL;
+        return nullptr;
     if (!is_scalar(argument) && !PyArray_CheckAnyScalar(argument))
         Py_RETURN_NONE;
     Operand operand;
     if (operand_open(&operand, argument, DTYPE_COUNT) < 0) {
         if (!PyErr_ExceptionMatches(PyExc_TypeError))
-            return NULL;
+            return nullptr;
         PyErr_Clear();
         Py_RETURN_NONE;
     }
@@ -176,7 +176,7 @@ static int fill_number(Slot slot, DType dtype, PyObject *argument, char *bytes)
     PyObject *number = python_number(argument, &number_class);
     if (!number)
         return -1;
-    Item item = ZERO_ITEM;
+    Item item = {};
     int status = 0;
     if (number == Py_None || number_class > class_of(dtype))
         status =
@@ -194,7 +194,7 @@ static int fill_structure(Slot slot, PyObject *argument, char *bytes)
 {
     int size = slot.parameter->element_size;
     bool has_bytes = PyBytes_Check(argument) || PyArray_IsScalar(argument, Void);
-    Py_buffer buffer = {0};
+    Py_buffer buffer = {};
     if (has_bytes && PyObject_GetBuffer(argument, &buffer, PyBUF_SIMPLE) < 0)
         return -1;
     bool fits = buffer.len == size;

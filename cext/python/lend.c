@@ -27,8 +27,8 @@ static Block *export_array(Array *array, Side side, char **first)
     Block *block = storage_claim(array->view.storage);
     if (!block || block_export(block, side,
                                is_empty ? single_run(0, 0) : footprint_of(layout, size).runs) < 0)
-        return NULL;
-    *first = is_empty ? NULL : block->data[side] + layout->offset * size;
+        return nullptr;
+    *first = is_empty ? nullptr : block->data[side] + layout->offset * size;
     return block;
 }
 
@@ -105,7 +105,7 @@ static int check_has_device_side(const Array *array)
 
 static PyObject *to_capsule(PyObject *Py_UNUSED(module), PyObject *args)
 {
-    Array *array = NULL;
+    Array *array = nullptr;
     int on_gpu = 0;
     int is_versioned = 0;
     int is_copy = 0;
@@ -113,14 +113,14 @@ static PyObject *to_capsule(PyObject *Py_UNUSED(module), PyObject *args)
     if (!PyArg_ParseTuple(args, "O&pppp:to_capsule", array_converter, &array, &on_gpu,
                           &is_versioned, &is_copy, &on_other_stream) ||
         (on_gpu && check_has_device_side(array) < 0))
-        return NULL;
+        return nullptr;
     Side side = on_gpu ? SIDE_DEVICE : SIDE_HOST;
-    char *first = NULL;
+    char *first = nullptr;
     Loan *loan = allocate(sizeof *loan + 2 * sizeof(int64_t) * array->view.layout.ndim);
-    Block *block = loan ? export_array(array, side, &first) : NULL;
+    Block *block = loan ? export_array(array, side, &first) : nullptr;
     if (!block) {
         PyMem_Free(loan);
-        return NULL;
+        return nullptr;
     }
     loan->array = (Array *)Py_NewRef(array);
     loan->block = block;
@@ -141,11 +141,11 @@ static PyObject *to_capsule(PyObject *Py_UNUSED(module), PyObject *args)
 
 static PyObject *lend_for_good(PyObject *Py_UNUSED(module), PyObject *object)
 {
-    Array *array = NULL;
-    char *first = NULL;
+    Array *array = nullptr;
+    char *first = nullptr;
     if (!array_converter(object, (void *)&array) || check_has_device_side(array) < 0 ||
         !export_array(array, SIDE_DEVICE, &first))
-        return NULL;
+        return nullptr;
     return PyLong_FromVoidPtr(first);
 }
 
@@ -154,10 +154,10 @@ static PyObject *order_streams(PyObject *Py_UNUSED(module), PyObject *args)
     static CUevent event; /* a wait refers to the latest record, so one event serves all */
     unsigned long long earlier = 0;
     unsigned long long later = 0;
-    Array *array = NULL; /* its being on the GPU shows that the driver has started */
+    Array *array = nullptr; /* its being on the GPU shows that the driver has started */
     if (!PyArg_ParseTuple(args, "O&KK:order_streams", array_converter, &array, &earlier, &later) ||
         check_has_device_side(array) < 0)
-        return NULL;
+        return nullptr;
     gate_pass();
     const char *action = "order the work of two streams";
     if (driver_enter() < 0 ||
@@ -165,7 +165,7 @@ static PyObject *order_streams(PyObject *Py_UNUSED(module), PyObject *args)
          driver_check(driver.cuEventCreate(&event, CU_EVENT_DISABLE_TIMING), action) < 0) ||
         driver_check(driver.cuEventRecord(event, (CUstream)earlier), action) < 0 ||
         driver_check(driver.cuStreamWaitEvent((CUstream)later, event, 0), action) < 0)
-        return NULL;
+        return nullptr;
     Py_RETURN_NONE;
 }
 
@@ -182,6 +182,6 @@ const Topic lend_topic = {
              DOC("order_streams($module, a, earlier, later, /)",
                  "Makes the stream `later` wait for what is queued on `earlier`, on the GPU of "
                  "`a`.")},
-            {NULL},
+            {nullptr},
         },
 };

@@ -9,8 +9,8 @@ int library_require(Library *library)
     if (library->is_ready)
         return 0;
     PyObject *name = PyUnicode_FromString(library->name);
-    PyObject *found = name ? hook_call(HOOK_library_path, &name, 1) : NULL;
-    PyObject *path = found ? PyUnicode_EncodeFSDefault(found) : NULL;
+    PyObject *found = name ? hook_call(HOOK_library_path, &name, 1) : nullptr;
+    PyObject *path = found ? PyUnicode_EncodeFSDefault(found) : nullptr;
     int status = path ? library_load(library, PyBytes_AS_STRING(path)) : -1;
     if (path && status < 0 && PyErr_ExceptionMatches(PyExc_MemoryError)) {
         PyErr_Clear(); /* libraries allocate for themselves, and the pool may hold all there is */

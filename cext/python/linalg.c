@@ -57,7 +57,7 @@ static int run(const Routine *routine, Problem *problem, Array **arrays)
         return -1;
     const Access *next = accesses;
     for (int part = 0; part < PART_COUNT; part++)
-        problem->data[part] = arrays[part] ? (next++)->data : NULL;
+        problem->data[part] = arrays[part] ? (next++)->data : nullptr;
     int status = solver_run(routine, problem);
     stats.kernels += status == 0;
     return accesses_end(accesses, count, SIDE_DEVICE, status);
@@ -65,18 +65,18 @@ static int run(const Routine *routine, Problem *problem, Array **arrays)
 
 static PyObject *factorize(PyObject *Py_UNUSED(module), PyObject *args)
 {
-    const char *name = NULL;
-    const char *vectors = NULL;
-    Array *arrays[PART_COUNT] = {NULL};
+    const char *name = nullptr;
+    const char *vectors = nullptr;
+    Array *arrays[PART_COUNT] = {nullptr};
     if (!PyArg_ParseTuple(args, "ssO&|O&:factorize", &name, &vectors, packed_array_converter,
                           &arrays[PART_MATRIX], packed_array_converter, &arrays[PART_GIVEN]))
-        return NULL;
+        return nullptr;
     Problem problem = {.vectors = vectors[0]};
     if (describe(&problem, arrays[PART_MATRIX], arrays[PART_GIVEN]) < 0)
-        return NULL;
+        return nullptr;
     const Routine *routine = solver_find(name, &problem);
     if (!routine || library_require(&cublas_library) < 0 || library_require(&cusolver_library) < 0)
-        return NULL;
+        return nullptr;
     PyObject *outputs = create_outputs(routine, &problem, arrays);
     if (outputs && run(routine, &problem, arrays) < 0)
         Py_CLEAR(outputs);
@@ -108,12 +108,12 @@ static bool describe_systems(Systems *systems, const Array *matrices, const Arra
     return matrix_count == sides_count || min64(matrix_count, sides_count) == 1;
 }
 
-/* Returns whether a matrix is singular, or -1. `sides` may be NULL. */
+/* Returns whether a matrix is singular, or -1. `sides` may be nullptr. */
 static int run_elimination(Systems *systems, Array *matrices, Array *sides, Array *solutions)
 {
     Access accesses[] = {{.view = &solutions->view, .mode = ACCESS_OVERWRITE},
                          {.view = &matrices->view, .mode = ACCESS_READ},
-                         {.view = sides ? &sides->view : NULL, .mode = ACCESS_READ}};
+                         {.view = sides ? &sides->view : nullptr, .mode = ACCESS_READ}};
     int count = sides ? 3 : 2;
     if (accesses_begin(accesses, count, SIDE_DEVICE) < 0)
         return -1;
@@ -126,12 +126,12 @@ static int run_elimination(Systems *systems, Array *matrices, Array *sides, Arra
 
 static PyObject *eliminate(PyObject *Py_UNUSED(module), PyObject *args)
 {
-    Array *matrices = NULL;
-    Array *sides = NULL;
+    Array *matrices = nullptr;
+    Array *sides = nullptr;
     if (!PyArg_ParseTuple(args, "O&|O&:eliminate", packed_array_converter, &matrices,
                           packed_array_converter, &sides))
-        return NULL;
-    Systems systems = {0};
+        return nullptr;
+    Systems systems = {};
     if (!describe_systems(&systems, matrices, sides ? sides : matrices))
         return PyErr_Format(PyExc_ValueError, "eliminate() takes small systems of one dtype");
     Layout layout = {3, 0,
@@ -142,7 +142,7 @@ static PyObject *eliminate(PyObject *Py_UNUSED(module), PyObject *args)
     if (status == 0)
         return (PyObject *)solutions;
     Py_XDECREF(solutions);
-    return status < 0 ? NULL : Py_NewRef(Py_None);
+    return status < 0 ? nullptr : Py_NewRef(Py_None);
 }
 
 const Topic linalg_topic = {
@@ -154,6 +154,6 @@ const Topic linalg_topic = {
             {"eliminate", eliminate, METH_VARARGS,
              DOC("eliminate($module, a, b=..., /)",
                  "Solves or inverts a stack of small matrices. None if one is singular.")},
-            {NULL},
+            {nullptr},
         },
 };

@@ -19,14 +19,14 @@ static int check_mask(const View *mask, const View *masked)
 
 static PyObject *select_by_mask(PyObject *Py_UNUSED(module), PyObject *args)
 {
-    Array *mask = NULL;
-    Array *array = NULL;
+    Array *mask = nullptr;
+    Array *array = nullptr;
     if (!PyArg_ParseTuple(args, "O&|O&:select", array_converter, &mask, array_converter, &array) ||
         check_mask(&mask->view, array ? &array->view : &mask->view) < 0)
-        return NULL;
-    Node *source = array ? view_read(&array->view) : NULL;
-    Node *chooser = source || !array ? view_read(&mask->view) : NULL;
-    Node *selection = chooser ? record_selection(source, chooser) : NULL;
+        return nullptr;
+    Node *source = array ? view_read(&array->view) : nullptr;
+    Node *chooser = source || !array ? view_read(&mask->view) : nullptr;
+    Node *selection = chooser ? record_selection(source, chooser) : nullptr;
     node_release(chooser);
     node_release(source);
     return array_from_node(selection);
@@ -44,7 +44,7 @@ static int assign_operand(const View *view, const View *mask, Operand *operand)
         operands_device(operand, 1, view, &device) < 0)
         return -1;
     Node *value = operand_read(operand, view->dtype, device);
-    Node *chooser = value ? view_read(mask) : NULL;
+    Node *chooser = value ? view_read(mask) : nullptr;
     int status = chooser ? view_write_masked(view, chooser, value) : -1;
     node_release(chooser);
     node_release(value);
@@ -53,18 +53,18 @@ static int assign_operand(const View *view, const View *mask, Operand *operand)
 
 static PyObject *assign_masked(PyObject *Py_UNUSED(module), PyObject *args)
 {
-    Array *array = NULL;
-    Array *mask = NULL;
-    PyObject *value = NULL;
+    Array *array = nullptr;
+    Array *mask = nullptr;
+    PyObject *value = nullptr;
     Operand operand;
     if (!PyArg_ParseTuple(args, "O&O&O:assign_masked", array_converter, &array, array_converter,
                           &mask, &value) ||
         array_check_writeable(array) < 0 || check_mask(&mask->view, &array->view) < 0 ||
         operand_open(&operand, value, array->view.dtype) < 0)
-        return NULL;
+        return nullptr;
     int status = assign_operand(&array->view, &mask->view, &operand);
     operands_close(&operand, 1);
-    return status < 0 ? NULL : PyBool_FromLong(status);
+    return status < 0 ? nullptr : PyBool_FromLong(status);
 }
 
 const Topic mask_topic = {
@@ -76,6 +76,6 @@ const Topic mask_topic = {
             {"assign_masked", assign_masked, METH_VARARGS,
              DOC("assign_masked($module, a, mask, value, /)",
                  "Does `a[mask] = value` and returns True, if that can fuse.")},
-            {NULL},
+            {nullptr},
         },
 };

@@ -85,13 +85,13 @@ static PyObject *multiply_now(Request *request, Side side)
 {
     DType dtype = request->product.dtype;
     if (request->result->ndim == 0) {
-        Item item = ZERO_ITEM;
-        if (run(request, side, NULL, &item) < 0)
-            return NULL;
+        Item item = {};
+        if (run(request, side, nullptr, &item) < 0)
+            return nullptr;
         return scalar_from_item(dtype, request->device, &item);
     }
     Array *result = library_result(dtype, request->device, request->result);
-    if (result && run(request, side, &result->view, NULL) < 0)
+    if (result && run(request, side, &result->view, nullptr) < 0)
         Py_CLEAR(result);
     return (PyObject *)result;
 }
@@ -99,17 +99,17 @@ static PyObject *multiply_now(Request *request, Side side)
 static PyObject *multiply_on_cublas(Request *request)
 {
     if (library_require(&cublas_library) < 0)
-        return NULL;
+        return nullptr;
     for (int part = LEFT; part <= RIGHT; part++) {
         if (gemm_can_read(&request->product, part))
             continue;
         Node *factor = view_read(&request->factors[part]->view);
         PyObject *copy = array_from_node(copy_in_c_order_and_release(factor));
         if (!copy)
-            return NULL;
+            return nullptr;
         Py_SETREF(request->factors[part], (Array *)copy);
         if (describe(request) < 0)
-            return NULL;
+            return nullptr;
     }
     return multiply_now(request, SIDE_DEVICE);
 }
@@ -139,11 +139,11 @@ static PyObject *multiply_lazily(const Request *request)
         return PyErr_Format(PyExc_ValueError, "matmul takes at most %d axes", MAX_DIMS - 1);
     DType working = dtype == FLOAT16 ? FLOAT32 : dtype;
     Node *left = read_aligned(request, LEFT, working);
-    Node *right = left ? read_aligned(request, RIGHT, working) : NULL;
+    Node *right = left ? read_aligned(request, RIGHT, working) : nullptr;
     Node *terms = map_and_release(dtype == BOOL ? OP_logical_and : OP_multiply, working,
                                   request->device, (Node *[]){left, right});
     if (!terms)
-        return NULL;
+        return nullptr;
     int depth_axis = terms->layout.ndim - (request->factors[RIGHT]->view.layout.ndim > 1 ? 2 : 1);
     Node *sum = record_fold(dtype == BOOL ? OP_logical_or : OP_add, terms, bit(depth_axis), false);
     node_release(terms);
@@ -155,7 +155,7 @@ static PyObject *multiply_lazily(const Request *request)
 
 static PyObject *zeros(const Request *request)
 {
-    Item zero = ZERO_ITEM;
+    Item zero = {};
     if (request->result->ndim == 0)
         return scalar_from_item(request->product.dtype, request->device, &zero);
     gate_pass();
@@ -166,7 +166,7 @@ static PyObject *zeros(const Request *request)
 static PyObject *multiply(Request *request)
 {
     if (describe(request) < 0)
-        return NULL;
+        return nullptr;
     if (product_work(&request->product) == 0)
         return zeros(request);
     gate_pass();
@@ -184,7 +184,7 @@ static int open_factors(Request *request, Operand *operands)
     }
     *dtype = (DType)operands[LEFT].type;
     if ((operands[RIGHT].type != (int)*dtype && resolve_common_dtype(dtype, operands) < 0) ||
-        operands_device(operands, 2, NULL, &request->device) < 0)
+        operands_device(operands, 2, nullptr, &request->device) < 0)
         return -1;
     for (int part = LEFT; part <= RIGHT; part++) {
         const Operand *operand = &operands[part];
@@ -202,17 +202,17 @@ static int open_factors(Request *request, Operand *operands)
 static PyObject *matmul(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t count,
                         PyObject *keywords)
 {
-    static const char *const names[] = {"a", "b", NULL};
+    static const char *const names[] = {"a", "b", nullptr};
     PyObject *values[2];
     Operand operands[2];
     if (parse_call("matmul", (Call){args, count, keywords}, names, 2, values) < 0 ||
         operands_open(operands, values, 2) < 0)
-        return NULL;
+        return nullptr;
     LOCAL_LAYOUT(layout);
     Request request; /* not zeroed, since its batch axes are large and mostly unused */
-    request.factors[LEFT] = request.factors[RIGHT] = NULL;
+    request.factors[LEFT] = request.factors[RIGHT] = nullptr;
     request.result = &layout;
-    PyObject *result = open_factors(&request, operands) < 0 ? NULL : multiply(&request);
+    PyObject *result = open_factors(&request, operands) < 0 ? nullptr : multiply(&request);
     Py_XDECREF(request.factors[LEFT]);
     Py_XDECREF(request.factors[RIGHT]);
     operands_close(operands, 2);
@@ -231,7 +231,7 @@ const Topic matmul_topic = {
     .functions =
         (PyMethodDef[]){
             {"matmul", FASTCALL(matmul), DOC("matmul($module, a, b)", "The operator a @ b.")},
-            {NULL},
+            {nullptr},
         },
     .start = start,
 };

@@ -38,7 +38,7 @@ static PyObject *binary(Op op, PyObject *left, PyObject *right, bool in_place)
     if (has_foreign || (op == OP_multiply && (repeats(left, right) || repeats(right, left))))
         Py_RETURN_NOTIMPLEMENTED;
     return apply_ufunc(op, (PyObject *[]){left, right},
-                       (UfuncOptions){.out = in_place ? (Array *)left : NULL});
+                       (UfuncOptions){.out = in_place ? (Array *)left : nullptr});
 }
 
 #define DEFINE_OPERATOR(slot, op)                                                                  \
@@ -55,7 +55,7 @@ OPERATORS(DEFINE_OPERATOR)
 #define DEFINE_UNARY_OPERATOR(op)                                                                  \
     PyObject *op##_operator(PyObject *operand)                                                     \
     {                                                                                              \
-        return apply_ufunc(OP_##op, &operand, (UfuncOptions){0});                                  \
+        return apply_ufunc(OP_##op, &operand, (UfuncOptions){});                                   \
     }
 DEFINE_UNARY_OPERATOR(negative)
 DEFINE_UNARY_OPERATOR(positive)
@@ -115,7 +115,7 @@ PyObject *matmul_in_place(PyObject *left, PyObject *right)
     if (!product || product == Py_NotImplemented)
         return product;
     const Layout *layout = &((Array *)left)->view.layout;
-    PyObject *result = NULL;
+    PyObject *result = nullptr;
     if (is_array(product) && layout_same_shape(&((Array *)product)->view.layout, layout))
         /* A maximum with itself is a copy by the casting rules of `out=`, for every dtype. */
         result = apply_ufunc(OP_maximum, (PyObject *[]){product, product},
@@ -129,9 +129,9 @@ PyObject *matmul_in_place(PyObject *left, PyObject *right)
 
 PyObject *compare(PyObject *left, PyObject *right, int comparison)
 {
-    static const Op comparisons[] = {
-        [Py_LT] = OP_less,      [Py_LE] = OP_less_equal, [Py_EQ] = OP_equal,
-        [Py_NE] = OP_not_equal, [Py_GT] = OP_greater,    [Py_GE] = OP_greater_equal};
+    static const Op comparisons[] = {[Py_LT] = OP_less,    [Py_LE] = OP_less_equal,
+                                     [Py_EQ] = OP_equal,   [Py_NE] = OP_not_equal,
+                                     [Py_GT] = OP_greater, [Py_GE] = OP_greater_equal};
     /* Left to Python, these would compare identities and give one bool. */
     if ((comparison == Py_EQ || comparison == Py_NE) && is_foreign(right) &&
         !claims_operators(right))

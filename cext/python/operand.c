@@ -15,7 +15,7 @@ static int open_as(Operand *operand, OperandKind kind, int type, PyObject *objec
     return 0;
 }
 
-static NOT_INLINED int open_numpy_array(Operand *operand, PyArrayObject *array)
+NOT_INLINED static int open_numpy_array(Operand *operand, PyArrayObject *array)
 {
     DType dtype = BOOL;
     if (dtype_of_operand(PyArray_DESCR(array), &dtype) < 0)
@@ -23,7 +23,7 @@ static NOT_INLINED int open_numpy_array(Operand *operand, PyArrayObject *array)
     /* A view of our own keeps its shape, whatever Python code does to the user's. */
     PyObject *native =
         PyArray_ISNOTSWAPPED(array)
-            ? PyArray_View(array, NULL, &PyArray_Type)
+            ? PyArray_View(array, nullptr, &PyArray_Type)
             : PyArray_FromArray(array, (PyArray_Descr *)Py_NewRef(descriptor_of(dtype)),
                                 NPY_ARRAY_ENSUREARRAY);
     if (!native)
@@ -36,7 +36,7 @@ static NOT_INLINED int open_numpy_array(Operand *operand, PyArrayObject *array)
     return 0;
 }
 
-static NOT_INLINED int open_numpy_scalar(Operand *operand, PyObject *object)
+NOT_INLINED static int open_numpy_scalar(Operand *operand, PyObject *object)
 {
     PyArray_Descr *descriptor = PyArray_DescrFromScalar(object);
     DType dtype = BOOL;
@@ -48,7 +48,7 @@ static NOT_INLINED int open_numpy_scalar(Operand *operand, PyObject *object)
     return open_as(operand, OPERAND_KNOWN, dtype, object);
 }
 
-static NOT_INLINED int open_converted(Operand *operand, PyObject *object, DType dtype)
+NOT_INLINED static int open_converted(Operand *operand, PyObject *object, DType dtype)
 {
     PyObject *wanted = dtype == DTYPE_COUNT ? Py_None : (PyObject *)descriptor_of(dtype);
     PyObject *array = hook_call(HOOK_convert, (PyObject *[]){object, wanted}, 2);
@@ -63,7 +63,7 @@ static NOT_INLINED int open_converted(Operand *operand, PyObject *object, DType 
 
 int operand_open(Operand *operand, PyObject *object, DType dtype)
 {
-    operand->object = NULL;
+    operand->object = nullptr;
     if (is_array(object))
         return open_as(operand, OPERAND_ARRAY, ((Array *)object)->view.dtype, object);
     if (is_scalar(object)) {
@@ -78,7 +78,7 @@ int operand_open(Operand *operand, PyObject *object, DType dtype)
         return open_as(operand, OPERAND_WEAK, WEAK_INT, object);
     if (PyComplex_CheckExact(object))
         return open_as(operand, OPERAND_WEAK, WEAK_COMPLEX, object);
-    operand->item = ZERO_ITEM;
+    operand->item = (Item){};
     if (PyBool_Check(object)) {
         operand->item.boolean = object == Py_True;
         return open_as(operand, OPERAND_KNOWN, BOOL, object);
@@ -187,12 +187,12 @@ int operands_device(Operand *operands, int count, const View *out, Device *devic
             return -1;
     }
     if (chosen == NONE)
-        return parse_device(NULL, device);
+        return parse_device(nullptr, device);
     *device = (Device)chosen;
     return 0;
 }
 
-static NOT_INLINED Node *read_numpy(PyArrayObject *array, DType dtype, Device device)
+NOT_INLINED static Node *read_numpy(PyArrayObject *array, DType dtype, Device device)
 {
     Layout source = {PyArray_NDIM(array), 0, PyArray_DIMS(array), PyArray_STRIDES(array)};
     const Layout *model = &source;

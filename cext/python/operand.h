@@ -23,7 +23,7 @@ typedef enum {
 typedef struct {
     OperandKind kind;
     int type;         /* a DType, or one of the weak types */
-    PyObject *object; /* owned; NULL when closed */
+    PyObject *object; /* owned; nullptr when closed */
     Item item;        /* if it is known */
 } Operand;
 
@@ -46,7 +46,7 @@ int operand_resolve(Operand *operand);
 
 int operand_ndim(const Operand *operand);
 
-/* The one device of the arrays among the operands and `out`, which may be NULL; failing that, of
+/* The one device of the arrays among the operands and `out`, which may be nullptr; failing that, of
  * a scalar; failing that, the default. Scalars of the other device become known. */
 int operands_device(Operand *operands, int count, const View *out, Device *device);
 

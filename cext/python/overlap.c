@@ -2,7 +2,7 @@
 #include "python/array.h"
 #include "python/topic.h"
 
-#define MADE_UP_ADDRESS ((uintptr_t)4096)
+constexpr uintptr_t MADE_UP_ADDRESS = 4096;
 
 static PyObject *numpy_shares_memory;
 static PyObject *numpy_may_share_memory;
@@ -44,9 +44,9 @@ static PyObject *test_views(PyObject *test, const View *a, const View *b, PyObje
         return PyBool_FromLong(first.start < second.end && second.start < first.end);
     }
     PyObject *first = stand_in(a, a_origin);
-    PyObject *second = first ? stand_in(b, b_origin) : NULL;
+    PyObject *second = first ? stand_in(b, b_origin) : nullptr;
     PyObject *result =
-        second ? PyObject_CallFunctionObjArgs(test, first, second, max_work, NULL) : NULL;
+        second ? PyObject_CallFunctionObjArgs(test, first, second, max_work, nullptr) : nullptr;
     Py_XDECREF(first);
     Py_XDECREF(second);
     return result;
@@ -55,12 +55,12 @@ static PyObject *test_views(PyObject *test, const View *a, const View *b, PyObje
 static PyObject *test_call(PyObject *test, const char *name, Call call)
 {
     PyObject *values[3];
-    if (parse_call(name, call, (const char *[]){"a", "b", "max_work", NULL}, 2, values) < 0)
-        return NULL;
+    if (parse_call(name, call, (const char *[]){"a", "b", "max_work", nullptr}, 2, values) < 0)
+        return nullptr;
     if (is_array(values[0]) && is_array(values[1]))
         return test_views(test, &((Array *)values[0])->view, &((Array *)values[1])->view,
                           values[2]);
-    return PyObject_CallFunctionObjArgs(test, values[0], values[1], values[2], NULL);
+    return PyObject_CallFunctionObjArgs(test, values[0], values[1], values[2], nullptr);
 }
 
 static PyObject *shares_memory(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t count,
@@ -80,7 +80,7 @@ static PyObject *implementation_of(const char *name)
 {
     PyObject *function = import_attribute("numpy", name);
     PyObject *implementation =
-        function ? PyObject_GetAttrString(function, "_implementation") : NULL;
+        function ? PyObject_GetAttrString(function, "_implementation") : nullptr;
     Py_XDECREF(function);
     return implementation;
 }
@@ -88,7 +88,7 @@ static PyObject *implementation_of(const char *name)
 static int start(PyObject *Py_UNUSED(module))
 {
     numpy_shares_memory = implementation_of("shares_memory");
-    numpy_may_share_memory = numpy_shares_memory ? implementation_of("may_share_memory") : NULL;
+    numpy_may_share_memory = numpy_shares_memory ? implementation_of("may_share_memory") : nullptr;
     return numpy_may_share_memory ? 0 : -1;
 }
 
@@ -101,7 +101,7 @@ const Topic overlap_topic = {
             {"may_share_memory", FASTCALL(may_share_memory),
              DOC("may_share_memory($module, a, b, /, max_work=0)",
                  "Whether the spans of memory of the two arrays overlap.")},
-            {NULL},
+            {nullptr},
         },
     .start = start,
 };

@@ -19,9 +19,9 @@ static PyObject *pack_signature(Op op, PyObject *first, PyObject *last, PyObject
 
 static PyObject *call_resolve_dtypes(Op op, const int *types, UfuncOptions options)
 {
-    PyArray_Descr *wanted = NULL;
+    PyArray_Descr *wanted = nullptr;
     if (options.dtype && !PyArray_DescrConverter2(options.dtype, &wanted))
-        return NULL;
+        return nullptr;
     PyObject *out = options.out ? numpy_type(options.out->view.dtype) : Py_None;
     PyObject *given = pack_signature(op, numpy_type(types[0]), numpy_type(types[1]), out);
     PyObject *signature =
@@ -30,7 +30,7 @@ static PyObject *call_resolve_dtypes(Op op, const int *types, UfuncOptions optio
         options.casting ? Py_NewRef(options.casting) : PyUnicode_FromString("same_kind");
     PyObject *names = Py_BuildValue("(ss)", "signature", "casting");
     PyObject *method = PyObject_GetAttrString(numpy_ufuncs[op], "resolve_dtypes");
-    PyObject *result = NULL;
+    PyObject *result = nullptr;
     if (given && signature && casting && names && method)
         result = PyObject_Vectorcall(method, (PyObject *[]){given, signature, casting}, 1, names);
     Py_XDECREF(method);
@@ -42,11 +42,11 @@ static PyObject *call_resolve_dtypes(Op op, const int *types, UfuncOptions optio
     return result;
 }
 
-static RARE int ask_numpy(Resolution *resolution, Op op, const int *types, UfuncOptions options)
+RARE static int ask_numpy(Resolution *resolution, Op op, const int *types, UfuncOptions options)
 {
     PyObject *answer = call_resolve_dtypes(op, types, options);
     int status = answer ? 0 : -1;
-    *resolution = (Resolution){0};
+    *resolution = (Resolution){};
     for (int i = 0; status == 0 && i <= ops[op].arity; i++)
         status = dtype_from_descriptor((PyArray_Descr *)PyTuple_GET_ITEM(answer, i),
                                        &resolution->signature[i]);
@@ -61,7 +61,7 @@ int resolve_types(Resolution *resolution, Op op, const int *types)
         *resolution = *known;
         return 0;
     }
-    if (ask_numpy(resolution, op, types, (UfuncOptions){0}) < 0)
+    if (ask_numpy(resolution, op, types, (UfuncOptions){}) < 0)
         return -1;
     *known = *resolution;
     return 0;
@@ -98,7 +98,7 @@ int resolve_ufunc(Resolution *resolution, Op op, const Operand *operands, UfuncO
 int resolve_common_dtype(DType *dtype, const Operand *operands)
 {
     Resolution resolution;
-    if (resolve_ufunc(&resolution, OP_maximum, operands, (UfuncOptions){0}) < 0)
+    if (resolve_ufunc(&resolution, OP_maximum, operands, (UfuncOptions){}) < 0)
         return -1;
     *dtype = resolution.signature[0];
     return 0;

@@ -23,7 +23,7 @@ static int parse_amounts(PyObject *shift, const Layout *layout, int64_t *amounts
     PyErr_Clear();
     PyObject *period = PyLong_FromLongLong(max64(layout_size(layout), 1));
     PyObject *whole =
-        period ? hook_call(HOOK_whole_shifts, (PyObject *[]){shift, period}, 2) : NULL;
+        period ? hook_call(HOOK_whole_shifts, (PyObject *[]){shift, period}, 2) : nullptr;
     count = whole ? parse_integers(whole, amounts) : -1;
     Py_XDECREF(whole);
     Py_XDECREF(period);
@@ -57,13 +57,13 @@ static int parse_shifts(int64_t *shifts, const Layout *layout, PyObject *shift, 
     return 0;
 }
 
-static FLATTENED PyObject *roll_axes(const Array *array, PyObject *shift, PyObject *axis)
+FLATTENED static PyObject *roll_axes(const Array *array, PyObject *shift, PyObject *axis)
 {
     int64_t shifts[MAX_DIMS];
     if (parse_shifts(shifts, &array->view.layout, shift, axis) < 0)
-        return NULL;
+        return nullptr;
     Node *source = view_read(&array->view);
-    Node *rolled = source ? record_roll(source, shifts) : NULL;
+    Node *rolled = source ? record_roll(source, shifts) : nullptr;
     node_release(source);
     return array_from_node(rolled);
 }
@@ -71,11 +71,11 @@ static FLATTENED PyObject *roll_axes(const Array *array, PyObject *shift, PyObje
 static PyObject *roll_flat(Array *array, PyObject *shift)
 {
     PyObject *flat = PyObject_CallMethod((PyObject *)array, "reshape", "i", -1);
-    Array *rolled = flat ? (Array *)roll_axes((Array *)flat, shift, NULL) : NULL;
+    Array *rolled = flat ? (Array *)roll_axes((Array *)flat, shift, nullptr) : nullptr;
     LOCAL_LAYOUT(layout);
     layout_copy(&layout, &array->view.layout);
     layout_make_contiguous(&layout, 'C');
-    PyObject *result = rolled ? array_view(rolled, array->view.dtype, &layout) : NULL;
+    PyObject *result = rolled ? array_view(rolled, array->view.dtype, &layout) : nullptr;
     Py_XDECREF(rolled);
     Py_XDECREF(flat);
     return result;
@@ -86,11 +86,11 @@ static PyObject *roll(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssi
 {
     PyObject *values[3];
     if (parse_call("roll", (Call){args, count, keywords},
-                   (const char *[]){"a", "shift", "axis", NULL}, 2, values) < 0)
-        return NULL;
-    Array *array = (Array *)array_from_object(values[0], DTYPE_COUNT, NULL);
+                   (const char *[]){"a", "shift", "axis", nullptr}, 2, values) < 0)
+        return nullptr;
+    Array *array = (Array *)array_from_object(values[0], DTYPE_COUNT, nullptr);
     if (!array)
-        return NULL;
+        return nullptr;
     PyObject *result =
         is_given(values[2]) ? roll_axes(array, values[1], values[2]) : roll_flat(array, values[1]);
     Py_DECREF(array);
@@ -106,14 +106,14 @@ static int check_same_device(const Array *a, Array *b)
 
 static PyObject *updated(PyObject *Py_UNUSED(module), PyObject *args)
 {
-    Array *base = NULL;
-    Array *box = NULL;
-    PyObject *corner = NULL;
+    Array *base = nullptr;
+    Array *box = nullptr;
+    PyObject *corner = nullptr;
     int64_t starts[MAX_DIMS];
     if (!PyArg_ParseTuple(args, "O&O&O:updated", array_converter, &base, array_converter, &box,
                           &corner) ||
         parse_one_for_each_axis(corner, &base->view.layout, starts) < 0)
-        return NULL;
+        return nullptr;
     const Layout *outer = &base->view.layout;
     const Layout *inner = &box->view.layout;
     bool fits = inner->ndim == outer->ndim && box->view.dtype == base->view.dtype;
@@ -125,10 +125,10 @@ static PyObject *updated(PyObject *Py_UNUSED(module), PyObject *args)
                             dtypes[box->view.dtype].name, shape_text(inner).text,
                             dtypes[base->view.dtype].name, shape_text(outer).text, corner);
     if (check_same_device(base, box) < 0)
-        return NULL;
+        return nullptr;
     Node *old = view_read(&base->view);
-    Node *piece = old ? view_read(&box->view) : NULL;
-    Node *result = piece ? record_update(old, piece, starts) : NULL;
+    Node *piece = old ? view_read(&box->view) : nullptr;
+    Node *result = piece ? record_update(old, piece, starts) : nullptr;
     node_release(old);
     node_release(piece);
     return array_from_node(result);
@@ -136,12 +136,12 @@ static PyObject *updated(PyObject *Py_UNUSED(module), PyObject *args)
 
 static PyObject *gather(PyObject *Py_UNUSED(module), PyObject *args)
 {
-    Array *array = NULL;
-    Array *offsets = NULL;
+    Array *array = nullptr;
+    Array *offsets = nullptr;
     if (!PyArg_ParseTuple(args, "O&O&:gather", array_converter, &array, array_converter,
                           &offsets) ||
         check_same_device(array, offsets) < 0)
-        return NULL;
+        return nullptr;
     const View *view = &array->view;
     if (offsets->view.dtype != INT64)
         return PyErr_Format(PyExc_TypeError, "offsets must be int64, not %s",
@@ -152,7 +152,7 @@ static PyObject *gather(PyObject *Py_UNUSED(module), PyObject *args)
     Node *places = view_read(&offsets->view);
     Node *result =
         places ? record_gather(view->storage->value, view->dtype, view->layout.offset, places)
-               : NULL;
+               : nullptr;
     node_release(places);
     return array_from_node(result);
 }
@@ -169,6 +169,6 @@ const Topic rearrange_topic = {
             {"updated", updated, METH_VARARGS,
              DOC("updated($module, base, box, starts, /)",
                  "A copy of `base` that holds `box` from `starts`.")},
-            {NULL},
+            {nullptr},
         },
 };

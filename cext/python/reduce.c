@@ -5,7 +5,7 @@
 #include "python/topic.h"
 #include "python/ufunc.h"
 
-/* The arguments that any reduction may have, NULL where one has not. */
+/* The arguments that any reduction may have, nullptr where one has not. */
 typedef struct {
     PyObject *a;
     PyObject *axis;
@@ -44,7 +44,7 @@ static int open_request(Request *request, const Arguments *arguments)
         present[count++] = request->mask;
     if (request->initial.object)
         present[count++] = request->initial;
-    return operands_device(present, count, request->out ? &request->out->view : NULL,
+    return operands_device(present, count, request->out ? &request->out->view : nullptr,
                            &request->device);
 }
 
@@ -55,13 +55,13 @@ static PyObject *deliver_reduction(Node *result, Array *out)
     PyErr_Format(PyExc_ValueError, "the result has shape %s, but out has shape %s",
                  shape_text(&result->layout).text, shape_text(&out->view.layout).text);
     node_release(result);
-    return NULL;
+    return nullptr;
 }
 
 static PyObject *reduce_to_ours(Recorder record, Op op, const Arguments *arguments)
 {
     Request request = {.dtype = DTYPE_COUNT};
-    PyObject *result = NULL;
+    PyObject *result = nullptr;
     if (open_request(&request, arguments) == 0) {
         Node *node = record(op, &request);
         result = request.out ? deliver_reduction(node, request.out) : result_from_node(node);
@@ -78,10 +78,10 @@ static PyObject *reduce(Recorder record, Op op, const Arguments *arguments)
     if (!arguments->out || !PyArray_Check(arguments->out))
         return reduce_to_ours(record, op, arguments);
     Arguments staged = *arguments;
-    staged.a = array_from_object(arguments->a, DTYPE_COUNT, NULL);
-    PyObject *device = staged.a ? PyObject_GetAttrString(staged.a, "device") : NULL;
-    staged.out = device ? array_from_object(arguments->out, DTYPE_COUNT, device) : NULL;
-    PyObject *result = staged.out ? reduce_to_ours(record, op, &staged) : NULL;
+    staged.a = array_from_object(arguments->a, DTYPE_COUNT, nullptr);
+    PyObject *device = staged.a ? PyObject_GetAttrString(staged.a, "device") : nullptr;
+    staged.out = device ? array_from_object(arguments->out, DTYPE_COUNT, device) : nullptr;
+    PyObject *result = staged.out ? reduce_to_ours(record, op, &staged) : nullptr;
     if (result)
         Py_SETREF(result, PyObject_CallMethod(result, "to_numpy", "O", arguments->out));
     Py_XDECREF(staged.out);
@@ -119,13 +119,13 @@ static PyObject **argument_named(Arguments *arguments, const char *name)
     }
 }
 
-/* `self` is the source, or NULL if that is the call's first argument. */
+/* `self` is the source, or nullptr if that is the call's first argument. */
 static int sort_arguments(Arguments *arguments, const ReducingFunction *function, PyObject *self,
                           Call call)
 {
-    const char *const *names = function->parameters + (self != NULL);
+    const char *const *names = function->parameters + (self != nullptr);
     PyObject *values[MOST_PARAMETERS];
-    if (parse_call(function->name, call, names, self == NULL, values) < 0)
+    if (parse_call(function->name, call, names, self == nullptr, values) < 0)
         return -1;
     *arguments = (Arguments){.a = self};
     for (int i = 0; names[i]; i++)
@@ -138,7 +138,7 @@ static PyObject *call_numpys(const char *name, Call call)
 {
     PyObject *function = import_attribute("numpy", name);
     PyObject *result =
-        function ? PyObject_Vectorcall(function, call.args, call.count, call.keywords) : NULL;
+        function ? PyObject_Vectorcall(function, call.args, call.count, call.keywords) : nullptr;
     Py_XDECREF(function);
     return result;
 }
@@ -146,8 +146,8 @@ static PyObject *call_numpys(const char *name, Call call)
 static PyObject *call_reduction(const ReducingFunction *function, PyObject *self, Call call)
 {
     Arguments arguments;
-    if (sort_arguments(&arguments, function, PyModule_CheckExact(self) ? NULL : self, call) < 0)
-        return NULL;
+    if (sort_arguments(&arguments, function, PyModule_CheckExact(self) ? nullptr : self, call) < 0)
+        return nullptr;
     /* For an `out` or a `where` of ours, NumPy would hand the call back. */
     if (overrides_numpy(arguments.a) && !is_given(arguments.out) && !arguments.where)
         return call_numpys(function->name, call);
@@ -201,8 +201,8 @@ static PyObject *reduce_by_ufunc(PyObject *Py_UNUSED(module), PyObject *const *a
     if (!op_is_foldable(op))
         Py_RETURN_NOTIMPLEMENTED;
     Arguments arguments;
-    if (sort_arguments(&arguments, &function, NULL, (Call){args + 1, count - 1, keywords}) < 0)
-        return NULL;
+    if (sort_arguments(&arguments, &function, nullptr, (Call){args + 1, count - 1, keywords}) < 0)
+        return nullptr;
     PyObject *first_axis = PyLong_FromLong(0);
     arguments.axis = arguments.axis ? arguments.axis : first_axis;
     PyObject *result = reduce(reduce_fold, op, &arguments);
@@ -225,7 +225,7 @@ const Topic reduce_topic = {
             {"deviance", FASTCALL(call_deviance),
              DOC("deviance($module, a, /, axis=None, keepdims=False)",
                  "The sum of squared distances from the mean.")},
-            REDUCTIONS(FUNCTION_ENTRY){NULL},
+            REDUCTIONS(FUNCTION_ENTRY){nullptr},
         },
-    .generic_methods = (PyMethodDef[]){REDUCTIONS(METHOD_ENTRY){NULL}},
+    .generic_methods = (PyMethodDef[]){REDUCTIONS(METHOD_ENTRY){nullptr}},
 };

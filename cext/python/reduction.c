@@ -7,7 +7,7 @@
 /* Takes over `source`. */
 static Node *fold(Op op, const Request *request, Node *source)
 {
-    Node *result = source ? record_fold(op, source, request->axes, request->keepdims) : NULL;
+    Node *result = source ? record_fold(op, source, request->axes, request->keepdims) : nullptr;
     node_release(source);
     return result;
 }
@@ -15,7 +15,7 @@ static Node *fold(Op op, const Request *request, Node *source)
 static Node *read_mask(const Request *request, const Layout *shape)
 {
     Node *mask = operand_read(&request->mask, BOOL, request->device);
-    Node *broadcast = mask ? record_broadcast(mask, request->device, shape) : NULL;
+    Node *broadcast = mask ? record_broadcast(mask, request->device, shape) : nullptr;
     node_release(mask);
     return broadcast;
 }
@@ -29,7 +29,7 @@ static Node *read_source(Op op, const Request *request, DType dtype)
     if (!source || !request->mask.object)
         return source;
     Node *mask = read_mask(request, &source->layout);
-    Node *identity = mask ? node_constant(source->dtype, op_identity(op, source->dtype)) : NULL;
+    Node *identity = mask ? node_constant(source->dtype, op_identity(op, source->dtype)) : nullptr;
     return map_and_release(OP_where, source->dtype, request->device,
                            (Node *[]){mask, source, identity});
 }
@@ -53,10 +53,10 @@ static DType fold_result_dtype(Op op, const Request *request)
 Node *reduce_fold(Op op, Request *request)
 {
     DType dtype = fold_result_dtype(op, request);
-    bool has_initial = request->initial.object != NULL;
+    bool has_initial = request->initial.object != nullptr;
     if (check_has_loop(op, dtype) < 0 || warn_of_cast(request->source.type, dtype) < 0 ||
         (has_initial && operand_fix(&request->initial, dtype) < 0))
-        return NULL;
+        return nullptr;
     Node *source = read_source(op, request, dtype);
     bool has_identity =
         has_initial || (op != OP_maximum && op != OP_minimum && op != OP_fmax && op != OP_fmin);
@@ -67,7 +67,7 @@ Node *reduce_fold(Op op, Request *request)
                      shape_text(&source->layout).text,
                      request->mask.object ? "with a mask" : "over an empty axis");
         node_release(source);
-        return NULL;
+        return nullptr;
     }
     Node *result = fold(op, request, source);
     if (result && has_initial) {
@@ -94,12 +94,13 @@ Node *reduce_mean(Op op, Request *request)
     DType dtype = request->dtype;
     if (dtype == DTYPE_COUNT)
         dtype = is_inexact(given) ? given : FLOAT64;
-    Node *source = warn_of_cast(given, dtype) < 0 ? NULL : read_source(op, request, dtype);
+    Node *source = warn_of_cast(given, dtype) < 0 ? nullptr : read_source(op, request, dtype);
     if (!source)
-        return NULL;
+        return nullptr;
     DType working = is_inexact(dtype) ? source->dtype : FLOAT64;
     Node *count = count_terms(request, source, working);
-    Node *total = count ? cast_and_release(fold(op, request, node_retain(source)), working) : NULL;
+    Node *total =
+        count ? cast_and_release(fold(op, request, node_retain(source)), working) : nullptr;
     node_release(source);
     return cast_and_release(
         map_and_release(OP_divide, working, request->device, (Node *[]){total, count}), dtype);
@@ -109,17 +110,17 @@ static Node *first_positions(const Request *request, const Node *source)
 {
     LOCAL_LAYOUT(layout);
     reduced_layout(&layout, &source->layout, request->axes, request->keepdims);
-    return record_filled(INT64, ZERO_ITEM, request->device, &layout);
+    return record_filled(INT64, (Item){}, request->device, &layout);
 }
 
 Node *reduce_search(Op op, Request *request)
 {
     Node *source = read_source(op, request, (DType)request->source.type);
     if (!source)
-        return NULL;
+        return nullptr;
     int64_t length = reduced_length(&source->layout, request->axes);
     Reduction reduction = op == OP_maximum ? REDUCE_ARGMAX : REDUCE_ARGMIN;
-    Node *result = NULL;
+    Node *result = nullptr;
     if (length == 0)
         PyErr_Format(PyExc_ValueError, "attempt to search an empty sequence: shape %s",
                      shape_text(&source->layout).text);
@@ -137,7 +138,7 @@ Node *reduce_deviance(Op op, Request *request)
         return (Node *)PyErr_Format(PyExc_TypeError, "deviance() takes real values");
     Node *source = read_source(op, request, FLOAT64);
     if (!source)
-        return NULL;
+        return nullptr;
     if (reduced_length(&source->layout, request->axes) <= 1) /* 0, but NaN unless it is finite */
         return fold(op, request,
                     map_and_release(OP_subtract, FLOAT64, request->device,

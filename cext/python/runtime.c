@@ -38,7 +38,7 @@ static int parse_named_device(PyObject *name, Device *device)
     }
     if (*device == DEVICE_CPU || nvrtc.major != 0)
         return 0;
-    PyObject *result = hook_call(HOOK_start_cuda, NULL, 0);
+    PyObject *result = hook_call(HOOK_start_cuda, nullptr, 0);
     Py_XDECREF(result);
     return result ? 0 : -1;
 }
@@ -48,7 +48,7 @@ int parse_device(PyObject *object, Device *device)
     if (is_given(object))
         return parse_named_device(object, device);
     if (default_choice == NONE) {
-        PyObject *name = hook_call(HOOK_choose_device, NULL, 0);
+        PyObject *name = hook_call(HOOK_choose_device, nullptr, 0);
         int status = name ? parse_named_device(name, device) : -1;
         Py_XDECREF(name);
         if (status < 0)
@@ -75,20 +75,20 @@ int warn_of_forced_uploads(void)
 static PyObject *default_device(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(unused))
 {
     Device device = DEVICE_CPU;
-    return parse_device(NULL, &device) < 0 ? NULL : PyUnicode_FromString(device_name(device));
+    return parse_device(nullptr, &device) < 0 ? nullptr : PyUnicode_FromString(device_name(device));
 }
 
 static PyObject *configure(PyObject *Py_UNUSED(module), PyObject *args, PyObject *keywords)
 {
-    static char *names[] = {"device", "host_below", "threads", NULL};
-    PyObject *name = NULL;
+    static char *names[] = {"device", "host_below", "threads", nullptr};
+    PyObject *name = nullptr;
     long long elements = host_below;
     int threads = pool_size;
     Device device = DEVICE_CPU;
     if (!PyArg_ParseTupleAndKeywords(args, keywords, "|$OLi:configure", names, &name, &elements,
                                      &threads) ||
         (is_given(name) && parse_named_device(name, &device) < 0))
-        return NULL;
+        return nullptr;
     gate_pass();
     if (name)
         default_choice = name == Py_None ? NONE : (int)device;
@@ -107,7 +107,7 @@ static PyObject *start_driver(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(u
     gate_pass();
     int found = driver_start();
     if (found <= 0)
-        return found < 0 ? NULL : Py_NewRef(Py_None);
+        return found < 0 ? nullptr : Py_NewRef(Py_None);
     char name[256];
     size_t unused = 0;
     size_t total = 0;
@@ -115,38 +115,38 @@ static PyObject *start_driver(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(u
     if (driver_enter() < 0 ||
         driver_check(driver.cuDeviceGetName(name, sizeof name, driver.device), action) < 0 ||
         driver_check(driver.cuMemGetInfo(&unused, &total), action) < 0)
-        return NULL;
+        return nullptr;
     return Py_BuildValue("sin", name, driver.architecture, (Py_ssize_t)total);
 }
 
 static PyObject *start_compiler(PyObject *Py_UNUSED(module), PyObject *args)
 {
-    PyObject *path = NULL;
-    PyObject *directory = NULL;
-    PyObject *encoded = NULL;
+    PyObject *path = nullptr;
+    PyObject *directory = nullptr;
+    PyObject *encoded = nullptr;
     if (!PyArg_ParseTuple(args, "O&O:start_compiler", PyUnicode_FSConverter, &path, &directory))
-        return NULL;
+        return nullptr;
     int status =
         directory == Py_None || PyUnicode_FSConverter(directory, (void *)&encoded) ? 0 : -1;
     gate_pass();
     if (status == 0) {
         free(disk_cache_directory);
-        disk_cache_directory = encoded ? strdup(PyBytes_AS_STRING(encoded)) : NULL;
+        disk_cache_directory = encoded ? strdup(PyBytes_AS_STRING(encoded)) : nullptr;
         status = nvrtc_load(PyBytes_AS_STRING(path));
     }
     Py_DECREF(path);
     Py_XDECREF(encoded);
-    return status < 0 ? NULL : Py_BuildValue("ii", nvrtc.major, nvrtc.minor);
+    return status < 0 ? nullptr : Py_BuildValue("ii", nvrtc.major, nvrtc.minor);
 }
 
 static PyObject *synchronize(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(unused))
 {
     if (evaluate_all() < 0)
-        return NULL;
+        return nullptr;
     if (!driver.context || driver.forked)
         Py_RETURN_NONE;
     device_review_reserve();
-    return driver_catch_up() < 0 || driver_wait() < 0 ? NULL : Py_NewRef(Py_None);
+    return driver_catch_up() < 0 || driver_wait() < 0 ? nullptr : Py_NewRef(Py_None);
 }
 
 static PyObject *explain_array(PyObject *Py_UNUSED(module), PyObject *object)
@@ -157,8 +157,8 @@ static PyObject *explain_array(PyObject *Py_UNUSED(module), PyObject *object)
     gate_pass();
     Node *value =
         is_array(object) ? ((Array *)object)->view.storage->value : ((Scalar *)object)->value;
-    Text text = {0};
-    PyObject *result = NULL;
+    Text text = {};
+    PyObject *result = nullptr;
     if (!value || !node_is_pending(value))
         result = PyUnicode_FromString("already computed");
     else if (explain(&text, value) == 0 && text_check(&text) == 0)
@@ -177,13 +177,13 @@ static PyObject *get_stats(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(unus
 
 static PyObject *set_memory_limit(PyObject *Py_UNUSED(module), PyObject *object)
 {
-    Py_ssize_t limit = object == Py_None ? PY_SSIZE_T_MAX : PyNumber_AsSsize_t(object, NULL);
+    Py_ssize_t limit = object == Py_None ? PY_SSIZE_T_MAX : PyNumber_AsSsize_t(object, nullptr);
     if (limit < 0)
-        return PyErr_Occurred() ? NULL
+        return PyErr_Occurred() ? nullptr
                                 : PyErr_Format(PyExc_ValueError,
                                                "the memory limit cannot be negative: %R", object);
     gate_pass();
-    return block_set_device_limit(limit) < 0 ? NULL : Py_NewRef(Py_None);
+    return block_set_device_limit(limit) < 0 ? nullptr : Py_NewRef(Py_None);
 }
 
 static void reset_after_fork(void)
@@ -207,23 +207,23 @@ static PyObject *remove_gate_prop(PyObject *Py_UNUSED(module), PyObject *Py_UNUS
 
 static int start(PyObject *module)
 {
-    pthread_atfork(NULL, NULL, reset_after_fork);
+    pthread_atfork(nullptr, nullptr, reset_after_fork);
     if (interrupt_start() < 0)
         return -1;
     CudaError = PyErr_NewExceptionWithDoc(
         "cudarray.CudaError", "The GPU, its driver or one of NVIDIA's libraries failed.",
-        PyExc_RuntimeError, NULL);
+        PyExc_RuntimeError, nullptr);
     if (PyModule_AddObjectRef(module, "CudaError", CudaError) < 0)
         return -1;
     UnsupportedError =
         PyErr_NewExceptionWithDoc("cudarray._core.UnsupportedError",
-                                  "Only NumPy's arrays can hold this.", PyExc_TypeError, NULL);
+                                  "Only NumPy's arrays can hold this.", PyExc_TypeError, nullptr);
     if (PyModule_AddObjectRef(module, "UnsupportedError", UnsupportedError) < 0)
         return -1;
     PerformanceWarning = PyErr_NewExceptionWithDoc(
         "cudarray.PerformanceWarning",
         "The program gives the right results, but much more slowly than it could.",
-        PyExc_RuntimeWarning, NULL);
+        PyExc_RuntimeWarning, nullptr);
     return PyModule_AddObjectRef(module, "PerformanceWarning", PerformanceWarning);
 }
 
@@ -261,7 +261,7 @@ const Topic runtime_topic = {
              DOC("set_memory_limit($module, limit, /)",
                  "Caps the bytes of arrays on the GPU; None lifts the cap. Arrays beyond it move "
                  "to the host.")},
-            {NULL},
+            {nullptr},
         },
     .start = start,
 };

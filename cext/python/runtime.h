@@ -3,7 +3,7 @@
 
 #include "core/base.h"
 
-/* "cpu" or "cuda"; None and NULL mean the default. Starts the GPU if need be. */
+/* "cpu" or "cuda"; None and nullptr mean the default. Starts the GPU if need be. */
 int parse_device(PyObject *object, Device *device);
 
 const char *device_name(Device device);

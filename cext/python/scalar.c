@@ -19,10 +19,10 @@ static struct {
     const char *number_class;
     PyObject *type;
 } kinds[] = {
-    {"b", "cudarray.bool_scalar", "Number", NULL},
-    {"iu", "cudarray.integer_scalar", "Integral", NULL},
-    {"f", "cudarray.floating_scalar", "Real", NULL},
-    {"c", "cudarray.complex_scalar", "Complex", NULL},
+    {"b", "cudarray.bool_scalar", "Number", nullptr},
+    {"iu", "cudarray.integer_scalar", "Integral", nullptr},
+    {"f", "cudarray.floating_scalar", "Real", nullptr},
+    {"c", "cudarray.complex_scalar", "Complex", nullptr},
 };
 
 PyObject *scalar_from_item(DType dtype, Device device, const Item *item)
@@ -31,7 +31,7 @@ PyObject *scalar_from_item(DType dtype, Device device, const Item *item)
     if (scalar) {
         scalar->dtype = dtype;
         scalar->device = device;
-        scalar->value = NULL;
+        scalar->value = nullptr;
         scalar->item = *item;
     }
     return (PyObject *)scalar;
@@ -41,9 +41,9 @@ PyObject *scalar_from_node(Node *node)
 {
     node = node_for_handle(node);
     if (!node)
-        return NULL;
+        return nullptr;
     bool reads_shared = node_reads_shared(node);
-    Scalar *scalar = (Scalar *)scalar_from_item(node->dtype, node->device, &ZERO_ITEM);
+    Scalar *scalar = (Scalar *)scalar_from_item(node->dtype, node->device, &(Item){});
     int status = scalar ? handle_settle(&scalar->value, node) : -1;
     node_release(node);
     if (status < 0 || (reads_shared && warn_of_forced_uploads() < 0))
@@ -58,7 +58,7 @@ NOT_INLINED int scalar_resolve(Scalar *scalar)
         return 0;
     if (node_get_item(scalar->value, &scalar->item) < 0)
         return -1;
-    handle_set(&scalar->value, NULL);
+    handle_set(&scalar->value, nullptr);
     return 0;
 }
 
@@ -83,14 +83,15 @@ PyObject *item_to_python(DType dtype, const Item *item)
 static void scalar_dealloc(Scalar *self)
 {
     if (self->value)
-        handle_set(&self->value, NULL);
+        handle_set(&self->value, nullptr);
     PyObject_Free(self);
     Py_DECREF(scalar_type);
 }
 
 static Py_hash_t scalar_hash(Scalar *self)
 {
-    PyObject *number = scalar_resolve(self) < 0 ? NULL : item_to_python(self->dtype, &self->item);
+    PyObject *number =
+        scalar_resolve(self) < 0 ? nullptr : item_to_python(self->dtype, &self->item);
     if (!number)
         return -1;
     /* Python hashes a NaN by its address, and this one is a temporary. */
@@ -105,8 +106,8 @@ static PyObject *scalar_get(PyObject *self, PyObject *key)
 {
     if (PyTuple_CheckExact(key) && PyTuple_GET_SIZE(key) == 0)
         return Py_NewRef(self);
-    PyObject *array = array_from_object(self, DTYPE_COUNT, NULL);
-    PyObject *result = array ? array_get((Array *)array, key) : NULL;
+    PyObject *array = array_from_object(self, DTYPE_COUNT, nullptr);
+    PyObject *result = array ? array_get((Array *)array, key) : nullptr;
     Py_XDECREF(array);
     return result;
 }
@@ -122,9 +123,9 @@ static PyObject *get_class(Scalar *self, void *Py_UNUSED(closure))
 static PyObject *create_kind(const char *name, PyObject *number_class)
 {
     PyType_Spec spec = {name, 0, 0, Py_TPFLAGS_DEFAULT | Py_TPFLAGS_DISALLOW_INSTANTIATION,
-                        (PyType_Slot[]){{0, NULL}}};
+                        (PyType_Slot[]){{0, nullptr}}};
     PyObject *type = PyType_FromSpecWithBases(&spec, (PyObject *)scalar_type);
-    return type ? PyObject_CallMethod(number_class, "register", "N", type) : NULL;
+    return type ? PyObject_CallMethod(number_class, "register", "N", type) : nullptr;
 }
 
 static int create_kinds(void)
@@ -132,8 +133,8 @@ static int create_kinds(void)
     bool created = true;
     for (size_t i = 0; created && i < Py_ARRAY_LENGTH(kinds); i++) {
         PyObject *number_class = import_attribute("numbers", kinds[i].number_class);
-        kinds[i].type = number_class ? create_kind(kinds[i].name, number_class) : NULL;
-        created = kinds[i].type != NULL;
+        kinds[i].type = number_class ? create_kind(kinds[i].name, number_class) : nullptr;
+        created = kinds[i].type != nullptr;
         Py_XDECREF(number_class);
     }
     return created ? 0 : -1;
@@ -142,8 +143,8 @@ static int create_kinds(void)
 int scalar_type_create(void)
 {
     static PyGetSetDef attributes[] = {
-        {"__class__", (getter)get_class, NULL, NULL, NULL},
-        {NULL},
+        {"__class__", (getter)get_class, nullptr, nullptr, nullptr},
+        {nullptr},
     };
     PyType_Slot slots[] = {
         {Py_tp_doc, "An immutable number that behaves like a NumPy scalar, and may be pending."},
@@ -152,7 +153,7 @@ int scalar_type_create(void)
         {Py_tp_hash, scalar_hash},
         {Py_tp_richcompare, compare}, /* it is not inherited apart from the hash */
         {Py_mp_subscript, scalar_get},
-        {0, NULL},
+        {0, nullptr},
     };
     PyType_Spec spec = {
         "cudarray.scalar", sizeof(Scalar), 0,

@@ -48,13 +48,13 @@ static PyObject *scan_dense(Op op, const View *source, int axis, DType dtype)
 
 static PyObject *scan(PyObject *Py_UNUSED(module), PyObject *args)
 {
-    Ufunc *ufunc = NULL;
-    Array *array = NULL;
+    Ufunc *ufunc = nullptr;
+    Array *array = nullptr;
     Py_ssize_t given_axis = 0;
-    PyObject *given_dtype = NULL;
+    PyObject *given_dtype = nullptr;
     if (!PyArg_ParseTuple(args, "O!O&nO:scan", ufunc_type, &ufunc, array_converter, &array,
                           &given_axis, &given_dtype))
-        return NULL;
+        return nullptr;
     if (!may_scan(ufunc->op))
         Py_RETURN_NOTIMPLEMENTED;
     const View *view = &array->view;
@@ -62,11 +62,11 @@ static PyObject *scan(PyObject *Py_UNUSED(module), PyObject *args)
     int axis = normalise_axis(given_axis, view->layout.ndim);
     if (axis < 0 || parse_dtype(given_dtype, &dtype) < 0 || check_has_loop(ufunc->op, dtype) < 0 ||
         warn_of_cast(view->dtype, dtype) < 0)
-        return NULL;
+        return nullptr;
     if (layout_is_dense(&view->layout))
         return scan_dense(ufunc->op, view, axis, dtype);
     Array *dense = (Array *)array_copy(array, view->dtype, 'K');
-    PyObject *result = dense ? scan_dense(ufunc->op, &dense->view, axis, dtype) : NULL;
+    PyObject *result = dense ? scan_dense(ufunc->op, &dense->view, axis, dtype) : nullptr;
     Py_XDECREF(dense);
     return result;
 }
@@ -84,16 +84,16 @@ static int check_runs(const View *rows, const View *labels, const View *target)
 
 static PyObject *fold_runs(PyObject *Py_UNUSED(module), PyObject *args)
 {
-    Ufunc *ufunc = NULL;
-    Array *rows = NULL;
-    Array *labels = NULL;
-    PyObject *given_dtype = NULL;
-    Array *target = NULL;
+    Ufunc *ufunc = nullptr;
+    Array *rows = nullptr;
+    Array *labels = nullptr;
+    PyObject *given_dtype = nullptr;
+    Array *target = nullptr;
     int updates = 0;
     if (!PyArg_ParseTuple(args, "O!O&O&OO&p:fold_runs", ufunc_type, &ufunc, packed_array_converter,
                           &rows, packed_array_converter, &labels, &given_dtype,
                           packed_array_converter, &target, &updates))
-        return NULL;
+        return nullptr;
     if (!may_scan(ufunc->op))
         Py_RETURN_FALSE;
     DType dtype = rows->view.dtype;
@@ -105,7 +105,7 @@ static PyObject *fold_runs(PyObject *Py_UNUSED(module), PyObject *args)
         warn_of_cast(rows->view.dtype, dtype) < 0 || array_check_writeable(target) < 0 ||
         check_runs(&rows->view, &labels->view, &target->view) < 0 ||
         accesses_begin(accesses, 3, SIDE_DEVICE) < 0)
-        return NULL;
+        return nullptr;
     const int64_t *shape = rows->view.layout.shape;
     RunFold runs = {.scan = {.op = ufunc->op,
                              .source_dtype = rows->view.dtype,
@@ -121,7 +121,7 @@ static PyObject *fold_runs(PyObject *Py_UNUSED(module), PyObject *args)
                     .target_rows = target->view.layout.shape[0],
                     .updates = updates};
     int status = accesses_end(accesses, 3, SIDE_DEVICE, gpu_fold_runs(&runs));
-    return status < 0 ? NULL : Py_NewRef(Py_True);
+    return status < 0 ? nullptr : Py_NewRef(Py_True);
 }
 
 const Topic scan_topic = {
@@ -132,6 +132,6 @@ const Topic scan_topic = {
             {"fold_runs", fold_runs, METH_VARARGS,
              DOC("fold_runs($module, function, rows, labels, dtype, target, updates, /)",
                  "Folds the rows with each label into that row of `target`.")},
-            {NULL},
+            {nullptr},
         },
 };

@@ -94,31 +94,31 @@ static Array *apart_from(Array *operand, const View *target)
 
 static PyObject *scatter_rows(PyObject *Py_UNUSED(module), PyObject *args)
 {
-    Array *array = NULL;
-    Array *keys = NULL;
-    Array *values = NULL;
-    PyObject *stride = NULL;
-    const char *mode = NULL;
-    Scatter scatter = {0};
+    Array *array = nullptr;
+    Array *keys = nullptr;
+    Array *values = nullptr;
+    PyObject *stride = nullptr;
+    const char *mode = nullptr;
+    Scatter scatter = {};
     if (!PyArg_ParseTuple(args, "O&O&O&Os:scatter", array_converter, &array, array_converter, &keys,
                           array_converter, &values, &stride, &mode) ||
         array_check_writeable(array) < 0 ||
         parse_mode(mode, array->view.dtype, &scatter.mode) < 0 ||
         check_operands(&array->view, &keys->view, &values->view) < 0)
-        return NULL;
+        return nullptr;
     if (layout_size(&values->view.layout) == 0 || layout_size(&array->view.layout) == 0)
         Py_RETURN_NONE;
     scatter.item_bytes = itemsize(array->view.dtype);
     scatter.rows = values->view.layout.shape[0];
     scatter.columns = values->view.layout.shape[1];
     if (address_rows(&scatter, &array->view.layout, stride) < 0)
-        return NULL;
+        return nullptr;
     keys = apart_from(keys, &array->view);
-    values = keys ? apart_from(values, &array->view) : NULL;
+    values = keys ? apart_from(values, &array->view) : nullptr;
     int status = values ? run_scatter(&scatter, &array->view, &keys->view, &values->view) : -1;
     Py_XDECREF(keys);
     Py_XDECREF(values);
-    return status < 0 ? NULL : Py_NewRef(Py_None);
+    return status < 0 ? nullptr : Py_NewRef(Py_None);
 }
 
 const Topic scatter_topic = {
@@ -127,6 +127,6 @@ const Topic scatter_topic = {
             {"scatter", scatter_rows, METH_VARARGS,
              DOC("scatter($module, a, keys, values, stride, mode, /)",
                  "Stores each row of `values` where its key says.")},
-            {NULL},
+            {nullptr},
         },
 };

@@ -84,10 +84,10 @@ static PyObject *reshape(Array *self, PyObject *const *args, Py_ssize_t count, P
     layout.ndim = parse_spread(args, count, layout.shape);
     if (layout.ndim < 0 ||
         parse_call("reshape", (Call){args + count, 0, keywords},
-                   (const char *[]){"order", "copy", NULL}, 0, values) < 0 ||
+                   (const char *[]){"order", "copy", nullptr}, 0, values) < 0 ||
         parse_order(values[0], "CFA", &order) < 0 || parse_flag(values[1], &must_copy) < 0 ||
         complete_shape(&layout, self) < 0)
-        return NULL;
+        return nullptr;
     const Layout *source = &self->view.layout;
     if (order == 'A')
         order = layout_own_order(source);
@@ -100,7 +100,7 @@ static PyObject *reshape(Array *self, PyObject *const *args, Py_ssize_t count, P
                             shape_text(source).text, shape_text(&layout).text);
     Array *copy = (Array *)array_copy(self, self->view.dtype, order);
     layout_make_contiguous(&layout, order);
-    PyObject *result = copy ? array_view(copy, self->view.dtype, &layout) : NULL;
+    PyObject *result = copy ? array_view(copy, self->view.dtype, &layout) : nullptr;
     Py_XDECREF(copy);
     return result;
 }
@@ -116,18 +116,18 @@ static PyObject *get_transposed(Array *self, void *Py_UNUSED(closure))
 static PyObject *transpose(Array *self, PyObject *const *args, Py_ssize_t count)
 {
     if (count == 0 || (count == 1 && args[0] == Py_None))
-        return get_transposed(self, NULL);
+        return get_transposed(self, nullptr);
     const Layout *source = &self->view.layout;
     int64_t axes[MAX_DIMS];
     int ndim = parse_spread(args, count, axes);
     if (ndim < 0)
-        return NULL;
+        return nullptr;
     if (ndim != source->ndim)
         return PyErr_Format(PyExc_ValueError, "%d axes don't match an array of shape %s", ndim,
                             shape_text(source).text);
     uint64_t seen = 0;
     if (normalise_axes("transpose", axes, ndim, ndim, &seen) < 0)
-        return NULL;
+        return nullptr;
     LOCAL_LAYOUT(layout);
     layout.offset = source->offset;
     for (int i = 0; i < ndim; i++)
@@ -150,18 +150,18 @@ static bool change_unit(Layout *layout, int from, int to)
 
 static PyObject *view_as(Array *self, PyObject *const *args, Py_ssize_t count, PyObject *keywords)
 {
-    PyObject *name = NULL;
-    PyArray_Descr *descriptor = NULL;
+    PyObject *name = nullptr;
+    PyArray_Descr *descriptor = nullptr;
     DType dtype = self->view.dtype;
-    if (parse_call("view", (Call){args, count, keywords}, (const char *[]){"dtype", NULL}, 0,
+    if (parse_call("view", (Call){args, count, keywords}, (const char *[]){"dtype", nullptr}, 0,
                    &name) < 0 ||
         (name && !PyArray_DescrConverter2(name, &descriptor)))
-        return NULL;
+        return nullptr;
     bool is_swapped = descriptor && !PyArray_ISNBO(descriptor->byteorder);
     int status = descriptor ? dtype_from_descriptor(descriptor, &dtype) : 0;
     Py_XDECREF(descriptor);
     if (status < 0)
-        return NULL;
+        return nullptr;
     if (is_swapped)
         return PyErr_Format(PyExc_TypeError, "a view cannot have the other byte order");
     int from = itemsize(self->view.dtype);
@@ -192,13 +192,13 @@ static PyObject *read_only_zeros(const Array *model)
     layout_copy(&layout, &model->view.layout);
     layout_make_contiguous(&layout, 'C');
     Array *zeros = (Array *)array_from_node(
-        record_filled(model->view.dtype, ZERO_ITEM, view_device(&model->view), &layout));
+        record_filled(model->view.dtype, (Item){}, view_device(&model->view), &layout));
     if (zeros)
         zeros->writeable = false;
     return (PyObject *)zeros;
 }
 
-/* `imaginary` is NULL for the real parts. */
+/* `imaginary` is nullptr for the real parts. */
 static PyObject *get_component(Array *self, void *imaginary)
 {
     if (!is_complex(self->view.dtype))
@@ -206,7 +206,7 @@ static PyObject *get_component(Array *self, void *imaginary)
     LOCAL_LAYOUT(layout);
     layout_copy(&layout, &self->view.layout);
     change_unit(&layout, 2, 1);
-    layout.offset += imaginary != NULL;
+    layout.offset += imaginary != nullptr;
     return array_view(self, component_dtype(self->view.dtype), &layout);
 }
 
@@ -240,20 +240,20 @@ static bool fits_in_storage(const Layout *layout, const Array *array)
 
 static PyObject *as_strided(PyObject *Py_UNUSED(module), PyObject *args)
 {
-    Array *array = NULL;
-    PyObject *shape = NULL;
-    PyObject *strides = NULL;
+    Array *array = nullptr;
+    PyObject *shape = nullptr;
+    PyObject *strides = nullptr;
     Py_ssize_t offset = 0;
     int writeable = true;
     if (!PyArg_ParseTuple(args, "O&OO|np:as_strided", array_converter, &array, &shape, &strides,
                           &offset, &writeable))
-        return NULL;
+        return nullptr;
     LOCAL_LAYOUT(layout);
     int size = itemsize(array->view.dtype);
     layout.ndim = parse_integers(shape, layout.shape);
     int count = layout.ndim < 0 ? -1 : parse_integers(strides, layout.strides);
     if (count < 0 || layout_check_size(&layout, size) < 0)
-        return NULL;
+        return nullptr;
     layout.offset = offset;
     if (count != layout.ndim || !change_unit(&layout, 1, size))
         return PyErr_Format(PyExc_ValueError,
@@ -276,7 +276,7 @@ const Topic shape_topic = {
             {"as_strided", as_strided, METH_VARARGS,
              DOC("as_strided($module, a, shape, strides, offset=0, writeable=True, /)",
                  "Any view that stays inside the memory of `a`.")},
-            {NULL},
+            {nullptr},
         },
     .array_methods =
         (PyMethodDef[]){
@@ -288,15 +288,15 @@ const Topic shape_topic = {
                  "A view with the axes permuted, or reversed if none are given.")},
             {"view", FASTCALL(view_as),
              DOC("view($self, /, dtype=None)", "The same memory, read as `dtype`.")},
-            {NULL},
+            {nullptr},
         },
     .array_attributes =
         (PyGetSetDef[]){
-            {"T", (getter)get_transposed, NULL, "A view with the axes reversed.", NULL},
+            {"T", (getter)get_transposed, nullptr, "A view with the axes reversed.", nullptr},
             {"real", (getter)get_component, (setter)set_component,
-             "A writable view of the real parts.", NULL},
+             "A writable view of the real parts.", nullptr},
             {"imag", (getter)get_component, (setter)set_component,
              "A writable view of the imaginary parts.", "imaginary"},
-            {NULL},
+            {nullptr},
         },
 };

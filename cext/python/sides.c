@@ -25,7 +25,7 @@ PyObject *array_to_numpy(const Array *array)
     LOCAL_LAYOUT(layout);
     layout_copy(&layout, model);
     layout_make_dense_like(&layout, &model, 1);
-    PyObject *host = numpy_array_like(array->view.dtype, &layout, NULL);
+    PyObject *host = numpy_array_like(array->view.dtype, &layout, nullptr);
     if (host && fill_numpy(array, (PyArrayObject *)host) < 0)
         Py_CLEAR(host);
     return host;
@@ -66,14 +66,14 @@ static int copy_to_numpy(const Array *array, PyObject *object)
 static PyObject *to_numpy(PyObject *self, PyObject *const *args, Py_ssize_t count,
                           PyObject *keywords)
 {
-    PyObject *out = NULL;
-    if (parse_call("to_numpy", (Call){args, count, keywords}, (const char *[]){"out", NULL}, 0,
+    PyObject *out = nullptr;
+    if (parse_call("to_numpy", (Call){args, count, keywords}, (const char *[]){"out", nullptr}, 0,
                    &out) < 0)
-        return NULL;
-    Array *array = (Array *)array_from_object(self, DTYPE_COUNT, NULL);
+        return nullptr;
+    Array *array = (Array *)array_from_object(self, DTYPE_COUNT, nullptr);
     if (!array)
-        return NULL;
-    PyObject *result = NULL;
+        return nullptr;
+    PyObject *result = nullptr;
     if (!is_given(out))
         result = array_to_numpy(array);
     else if (copy_to_numpy(array, out) == 0)
@@ -100,7 +100,7 @@ static PyObject *adopt(PyArrayObject *host, PyObject *device_name)
     Device device = DEVICE_CPU;
     if (parse_device(device_name, &device) < 0 ||
         dtype_from_descriptor(PyArray_DESCR(host), &dtype) < 0)
-        return NULL;
+        return nullptr;
     LOCAL_LAYOUT(layout);
     if (!layout_of_numpy(&layout, host))
         return PyErr_Format(PyExc_ValueError,
@@ -115,9 +115,9 @@ static PyObject *from_numpy(PyObject *Py_UNUSED(module), PyObject *const *args, 
     PyObject *values[3];
     bool copies = true;
     if (parse_call("from_numpy", (Call){args, count, keywords},
-                   (const char *[]){"array", "copy", "device", NULL}, 1, values) < 0 ||
+                   (const char *[]){"array", "copy", "device", nullptr}, 1, values) < 0 ||
         parse_flag(values[1], &copies) < 0)
-        return NULL;
+        return nullptr;
     if (!copies && !PyArray_Check(values[0]))
         return PyErr_Format(PyExc_TypeError, "copy=False needs a NumPy array, not %s",
                             Py_TYPE(values[0])->tp_name);
@@ -137,7 +137,7 @@ static PyObject *take_over(PyObject *Py_UNUSED(module), PyObject *object)
                             Py_TYPE(object)->tp_name);
     PyArrayObject *host = (PyArrayObject *)object;
     if (dtype_from_descriptor(PyArray_DESCR(host), &dtype) < 0)
-        return NULL;
+        return nullptr;
     LOCAL_LAYOUT(layout);
     if (!PyArray_CHKFLAGS(host, NPY_ARRAY_OWNDATA | NPY_ARRAY_WRITEABLE) ||
         !layout_of_numpy(&layout, host) || !layout_is_dense(&layout))
@@ -151,10 +151,10 @@ static PyObject *make_valid(const Array *self, Side side)
 {
     Block *block = storage_block(self->view.storage);
     if (!block)
-        return NULL;
+        return nullptr;
     if (block->device == DEVICE_CUDA && layout_size(&self->view.layout) > 0 &&
         block_read(block, side, fine_runs_of(&self->view.layout, itemsize(self->view.dtype))) < 0)
-        return NULL;
+        return nullptr;
     Py_RETURN_NONE;
 }
 
@@ -177,7 +177,7 @@ static PyObject *release(Array *self, PyObject *name)
                             name);
     Block *block = storage_block(self->view.storage);
     if (!block)
-        return NULL;
+        return nullptr;
     Side side = is_host ? SIDE_HOST : SIDE_DEVICE;
     const Layout *layout = &self->view.layout;
     if (layout_size(layout) == 0)
@@ -188,7 +188,7 @@ static PyObject *release(Array *self, PyObject *name)
         runs.length == block->size ? block_evict(block, side) : block_evict_part(block, side, runs);
     block_release(block);
     if (status < 0 || (!is_host && block->device == DEVICE_CUDA && device_trim() < 0))
-        return NULL;
+        return nullptr;
     Py_RETURN_NONE;
 }
 
@@ -211,15 +211,15 @@ static PyObject *residency(Array *self, PyObject *Py_UNUSED(unused))
 
 static PyObject *suits_host(PyObject *Py_UNUSED(module), PyObject *object)
 {
-    Array *array = NULL;
+    Array *array = nullptr;
     if (!array_converter(object, (void *)&array))
-        return NULL;
+        return nullptr;
     const View *view = &array->view;
     if (view_device(view) == DEVICE_CPU || layout_size(&view->layout) == 0)
         Py_RETURN_TRUE;
     if (layout_size(&view->layout) >= host_below)
         Py_RETURN_FALSE;
-    return storage_block(view->storage) ? PyBool_FromLong(view_is_fresh(view, SIDE_HOST)) : NULL;
+    return storage_block(view->storage) ? PyBool_FromLong(view_is_fresh(view, SIDE_HOST)) : nullptr;
 }
 
 const Topic sides_topic = {
@@ -235,14 +235,14 @@ const Topic sides_topic = {
              DOC("from_numpy($module, array, copy=True, device=None)",
                  "A copy of a NumPy array. With copy=False, its memory becomes the host mirror and "
                  "stays shared.")},
-            {NULL},
+            {nullptr},
         },
     .generic_methods =
         (PyMethodDef[]){
             {"to_numpy", FASTCALL(to_numpy),
              DOC("to_numpy($self, /, out=None)",
                  "An independent NumPy array of the values, or `out` filled with them.")},
-            {NULL},
+            {nullptr},
         },
     .array_methods =
         (PyMethodDef[]){
@@ -254,7 +254,7 @@ const Topic sides_topic = {
              DOC("release($self, side, /)",
                  "Gives back the array's 'host' or 'device' memory; of a large mirror, only this "
                  "view's pages. The values survive.")},
-            {"_residency", (PyCFunction)residency, METH_NOARGS, NULL},
-            {NULL},
+            {"_residency", (PyCFunction)residency, METH_NOARGS, nullptr},
+            {nullptr},
         },
 };

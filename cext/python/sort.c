@@ -37,16 +37,16 @@ static int64_t row_length(const Array *array)
 
 static PyObject *merge_sort(PyObject *Py_UNUSED(module), PyObject *args)
 {
-    Array *array = NULL;
+    Array *array = nullptr;
     int indexed = 0;
     if (!PyArg_ParseTuple(args, "O&p:merge_sort", dense_converter, &array, &indexed))
-        return NULL;
+        return nullptr;
     MergeSort sort = {.dtype = array->view.dtype,
                       .rows = size_of(array) / row_length(array),
                       .length = row_length(array),
                       .indexed = indexed};
     int passes = merge_pass_count(&sort);
-    Job job = {0};
+    Job job = {};
     int input = job_input(&job, array);
     int keys[2] = {NONE, NONE};
     int indices[2] = {NONE, NONE};
@@ -70,9 +70,9 @@ static PyObject *merge_sort(PyObject *Py_UNUSED(module), PyObject *args)
 
 static PyObject *argsort_on_host(PyObject *Py_UNUSED(module), PyObject *object)
 {
-    Array *array = NULL;
+    Array *array = nullptr;
     if (!rows_converter(object, (void *)&array))
-        return NULL;
+        return nullptr;
     if (is_complex(array->view.dtype))
         return PyErr_Format(PyExc_TypeError, "expected real numbers");
     Argsort sort = {.dtype = array->view.dtype,
@@ -101,7 +101,7 @@ static int describe_radix_sort(RadixSort *sort, const Array *keys, const Array *
     while (sort->key < RADIX_UINT64 && key_dtypes[sort->key] != dtype)
         sort->key++;
     sort->count = row_length(keys);
-    sort->has_payload = payload != NULL;
+    sort->has_payload = payload != nullptr;
     bool has_bits = sort->first_bit >= 0 && sort->first_bit < sort->end_bit &&
                     sort->end_bit <= 8 * itemsize(dtype);
     bool payload_fits = !payload || (is_integer(dtype) && payload->view.dtype == INT64 &&
@@ -114,16 +114,16 @@ static int describe_radix_sort(RadixSort *sort, const Array *keys, const Array *
 
 static PyObject *radix_sort(PyObject *Py_UNUSED(module), PyObject *args)
 {
-    Array *keys = NULL;
-    Array *payload = NULL;
-    RadixSort sort = {0};
+    Array *keys = nullptr;
+    Array *payload = nullptr;
+    RadixSort sort = {};
     if (!PyArg_ParseTuple(args, "O&ii|O&:radix_sort", dense_converter, &keys, &sort.first_bit,
                           &sort.end_bit, dense_converter, &payload))
-        return NULL;
+        return nullptr;
     gate_pass();
     if (describe_radix_sort(&sort, keys, payload) < 0)
-        return NULL;
-    Job job = {0};
+        return nullptr;
+    Job job = {};
     int old_keys = job_input(&job, keys);
     int old_payload = job_input(&job, payload);
     int new_keys = job_output(&job, keys->view.dtype, &keys->view.layout);
@@ -140,9 +140,9 @@ static PyObject *radix_sort(PyObject *Py_UNUSED(module), PyObject *args)
     }
     if (!payload)
         return job_end(&job, status, new_keys);
-    PyObject *moved = job.has_begun ? Py_NewRef(job.arrays[new_payload]) : NULL;
+    PyObject *moved = job.has_begun ? Py_NewRef(job.arrays[new_payload]) : nullptr;
     PyObject *sorted = job_end(&job, status, new_keys);
-    PyObject *pair = sorted ? PyTuple_Pack(2, sorted, moved) : NULL;
+    PyObject *pair = sorted ? PyTuple_Pack(2, sorted, moved) : nullptr;
     Py_XDECREF(sorted);
     Py_XDECREF(moved);
     return pair;
@@ -150,13 +150,13 @@ static PyObject *radix_sort(PyObject *Py_UNUSED(module), PyObject *args)
 
 static PyObject *search_sorted(PyObject *Py_UNUSED(module), PyObject *args)
 {
-    Array *sorted = NULL;
-    Array *values = NULL;
+    Array *sorted = nullptr;
+    Array *values = nullptr;
     int after_ties = 0;
     int on_host = 0;
     if (!PyArg_ParseTuple(args, "O&O&pp:search_sorted", rows_converter, &sorted, rows_converter,
                           &values, &after_ties, &on_host))
-        return NULL;
+        return nullptr;
     DType dtype = values->view.dtype;
     Device device = view_device(&values->view);
     if (sorted->view.dtype != dtype || view_device(&sorted->view) != device ||
@@ -181,17 +181,17 @@ static PyObject *search_sorted(PyObject *Py_UNUSED(module), PyObject *args)
 
 static PyObject *tally(PyObject *Py_UNUSED(module), PyObject *args)
 {
-    Array *bins = NULL;
-    Array *weights = NULL;
+    Array *bins = nullptr;
+    Array *weights = nullptr;
     long long bin_count = 0;
     if (!PyArg_ParseTuple(args, "O&L|O&:tally", dense_converter, &bins, &bin_count, dense_converter,
                           &weights))
-        return NULL;
+        return nullptr;
     DType dtype = weights ? weights->view.dtype : INT64;
     if (!is_integer(bins->view.dtype) || bin_count < 1 || (dtype != INT64 && dtype != FLOAT64) ||
         (weights && size_of(weights) != size_of(bins)))
         return PyErr_Format(PyExc_ValueError, "expected integer bins, each with a 64-bit weight");
-    Job job = {0};
+    Job job = {};
     int chosen = job_input(&job, bins);
     int amounts = job_input(&job, weights);
     int totals = job_vector(&job, dtype, bin_count);
@@ -228,6 +228,6 @@ const Topic sort_topic = {
             {"tally", tally, METH_VARARGS,
              DOC("tally($module, bins, bin_count, weights=..., /)",
                  "The count, or the sum of the weights, in each bin.")},
-            {NULL},
+            {nullptr},
         },
 };

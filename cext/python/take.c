@@ -80,18 +80,18 @@ static Array *contiguous_indices(Array *indices)
 
 static PyObject *check_indices(PyObject *Py_UNUSED(module), PyObject *args)
 {
-    Array *given = NULL;
+    Array *given = nullptr;
     Py_ssize_t extent = 0;
     int axis = NONE;
     if (!PyArg_ParseTuple(args, "O&n|i:check_indices", array_converter, &given, &extent, &axis))
-        return NULL;
+        return nullptr;
     int found = prove(&given->view, extent, true);
     if (found == INDICES_UNPROVED) {
         Array *indices = contiguous_indices(given);
         found = indices ? check_all(&indices->view, extent, axis) : -1;
         Py_XDECREF(indices);
     }
-    return found < 0 ? NULL : PyBool_FromLong(found == INDICES_FROM_EITHER_END);
+    return found < 0 ? nullptr : PyBool_FromLong(found == INDICES_FROM_EITHER_END);
 }
 
 static int run_take(Take *take, const View *source, const View *indices, const View *target,
@@ -135,7 +135,7 @@ static Array *new_result(const View *source, const Layout *indices, int axis)
             layout_append(&layout, source->layout.shape[own], 0);
     }
     if (layout_check_size(&layout, itemsize(source->dtype)) < 0)
-        return NULL;
+        return nullptr;
     layout_make_contiguous(&layout, 'C');
     return (Array *)array_from_node(node_for_result(source->dtype, view_device(source), &layout));
 }
@@ -154,12 +154,12 @@ static bool suits_fusion(const View *source, const View *indices)
 
 static PyObject *take_along(PyObject *Py_UNUSED(module), PyObject *args)
 {
-    Array *array = NULL;
-    Array *given = NULL;
+    Array *array = nullptr;
+    Array *given = nullptr;
     int axis = 0;
     if (!PyArg_ParseTuple(args, "O&O&i:take", array_converter, &array, array_converter, &given,
                           &axis))
-        return NULL;
+        return nullptr;
     const Layout *layout = &array->view.layout;
     if (axis < 0 || axis >= layout->ndim || view_device(&array->view) != view_device(&given->view))
         Py_RETURN_NOTIMPLEMENTED;
@@ -170,12 +170,12 @@ static PyObject *take_along(PyObject *Py_UNUSED(module), PyObject *args)
     bool fuses = suits_fusion(&array->view, &given->view);
     int proof = prove(&given->view, layout->shape[axis], fuses);
     if (proof < 0)
-        return NULL;
+        return nullptr;
     bool is_proved = proof != INDICES_UNPROVED;
     if (fuses && is_proved)
         return array_from_node(record_take(&array->view, &given->view, proof));
     Array *indices = contiguous_indices(given);
-    Array *result = indices ? new_result(&array->view, &indices->view.layout, axis) : NULL;
+    Array *result = indices ? new_result(&array->view, &indices->view.layout, axis) : nullptr;
     if (result && run_take(&take, &array->view, &indices->view, &result->view, axis, is_proved) < 0)
         Py_CLEAR(result);
     Py_XDECREF(indices);
@@ -184,9 +184,9 @@ static PyObject *take_along(PyObject *Py_UNUSED(module), PyObject *args)
 
 static PyObject *known_bounds(PyObject *Py_UNUSED(module), PyObject *object)
 {
-    Array *array = NULL;
+    Array *array = nullptr;
     if (!array_converter(object, (void *)&array))
-        return NULL;
+        return nullptr;
     gate_pass();
     Interval bounds = interval_of(array->view.storage->value, array->view.dtype);
     return Py_BuildValue("LL", (long long)bounds.low, (long long)bounds.high);
@@ -203,6 +203,6 @@ const Topic take_topic = {
                  "Two numbers that no integer of `a`, as int64, lies outside. Computes nothing.")},
             {"take", take_along, METH_VARARGS,
              DOC("take($module, a, indices, axis, /)", "Checks the indices and gathers by them.")},
-            {NULL},
+            {nullptr},
         },
 };

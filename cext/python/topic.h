@@ -3,7 +3,7 @@
 
 #include "core/base.h"
 
-/* Each list ends with an empty entry, or is NULL. */
+/* Each list ends with an empty entry, or is nullptr. */
 typedef struct {
     PyMethodDef *functions;
     PyMethodDef *generic_methods;       /* of both arrays and scalars */

@@ -20,7 +20,7 @@ static PyObject *call_hook(PyObject *self, Call call)
         status =
             PyDict_SetItem(keywords, PyTuple_GET_ITEM(call.keywords, i), call.args[call.count + i]);
     PyObject *result =
-        status == 0 ? hook_call(HOOK_call_ufunc, (PyObject *[]){self, args, keywords}, 3) : NULL;
+        status == 0 ? hook_call(HOOK_call_ufunc, (PyObject *[]){self, args, keywords}, 3) : nullptr;
     Py_XDECREF(args);
     Py_XDECREF(keywords);
     return result;
@@ -30,15 +30,16 @@ static PyObject *call_hook(PyObject *self, Call call)
 static bool parse_options(UfuncOptions *options, const char *name, Call after_operands)
 {
     PyObject *values[4];
-    if (parse_call(name, after_operands, (const char *[]){"out", "where", "dtype", "casting", NULL},
-                   0, values) < 0) {
+    if (parse_call(name, after_operands,
+                   (const char *[]){"out", "where", "dtype", "casting", nullptr}, 0, values) < 0) {
         PyErr_Clear();
         return false;
     }
     PyObject *out = values[0];
     if (out && PyTuple_CheckExact(out) && PyTuple_GET_SIZE(out) == 1)
         out = PyTuple_GET_ITEM(out, 0);
-    *options = (UfuncOptions){is_given(out) ? (Array *)out : NULL, values[1], values[2], values[3]};
+    *options =
+        (UfuncOptions){is_given(out) ? (Array *)out : nullptr, values[1], values[2], values[3]};
     return !is_given(out) || is_array(out);
 }
 
@@ -52,7 +53,7 @@ static PyObject *call_ufunc(PyObject *self, PyObject *const *args, size_t flagge
         return PyErr_Format(PyExc_TypeError,
                             "%s() takes from %d to %d positional arguments but %zd were given",
                             ops[op].name, arity, arity + 1, count);
-    UfuncOptions options = {0};
+    UfuncOptions options = {};
     bool is_native =
         (count == arity && !keywords) ||
         parse_options(&options, ops[op].name, (Call){args + arity, count - arity, keywords});
@@ -85,16 +86,16 @@ static PyObject *represent(Ufunc *self)
 static int create_type(void)
 {
     static PyGetSetDef attributes[] = {
-        {"__name__", (getter)get_name, NULL, NULL, NULL},
-        {"nin", (getter)get_nin, NULL, "The number of operands.", NULL},
-        {"__dict__", PyObject_GenericGetDict, NULL, NULL, NULL},
-        {"_numpy", (getter)get_numpy, NULL, NULL, NULL},
-        {NULL},
+        {"__name__", (getter)get_name, nullptr, nullptr, nullptr},
+        {"nin", (getter)get_nin, nullptr, "The number of operands.", nullptr},
+        {"__dict__", PyObject_GenericGetDict, nullptr, nullptr, nullptr},
+        {"_numpy", (getter)get_numpy, nullptr, nullptr, nullptr},
+        {nullptr},
     };
     static PyMemberDef members[] = {
-        {"__vectorcalloffset__", T_PYSSIZET, offsetof(Ufunc, call), READONLY, NULL},
-        {"__dictoffset__", T_PYSSIZET, offsetof(Ufunc, attributes), READONLY, NULL},
-        {NULL},
+        {"__vectorcalloffset__", T_PYSSIZET, offsetof(Ufunc, call), READONLY, nullptr},
+        {"__dictoffset__", T_PYSSIZET, offsetof(Ufunc, attributes), READONLY, nullptr},
+        {nullptr},
     };
     PyType_Slot slots[] = {
         {Py_tp_doc, "An elementwise function, like NumPy's of the same name."},
@@ -102,7 +103,7 @@ static int create_type(void)
         {Py_tp_call, PyVectorcall_Call},
         {Py_tp_getset, attributes},
         {Py_tp_members, members},
-        {0, NULL},
+        {0, nullptr},
     };
     PyType_Spec spec = {
         "cudarray.ufunc", sizeof(Ufunc), 0,
@@ -114,12 +115,12 @@ static int create_type(void)
 static int add_ufunc(PyObject *table, PyObject *numpy, Op op)
 {
     numpy_ufuncs[op] = PyObject_GetAttrString(numpy, ops[op].name);
-    Ufunc *ufunc = numpy_ufuncs[op] ? PyObject_New(Ufunc, ufunc_type) : NULL;
+    Ufunc *ufunc = numpy_ufuncs[op] ? PyObject_New(Ufunc, ufunc_type) : nullptr;
     if (!ufunc)
         return -1;
     ufunc->call = call_ufunc;
     ufunc->op = op;
-    ufunc->attributes = NULL;
+    ufunc->attributes = nullptr;
     int status = PyDict_SetItemString(table, ops[op].name, (PyObject *)ufunc);
     Py_DECREF(ufunc);
     return status;
@@ -130,7 +131,7 @@ static int start(PyObject *module)
     if (create_type() < 0 || PyModule_AddType(module, ufunc_type) < 0)
         return -1;
     PyObject *numpy = PyImport_ImportModule("numpy");
-    PyObject *table = numpy ? PyDict_New() : NULL;
+    PyObject *table = numpy ? PyDict_New() : nullptr;
     int status = PyModule_AddObjectRef(module, "ufuncs", table);
     for (int op = 0; status == 0 && op < UFUNC_COUNT; op++)
         status = add_ufunc(table, numpy, (Op)op);

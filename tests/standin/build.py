@@ -48,7 +48,7 @@ def compiler_flags():
         "TOOL_PATH": f"{Path(compiler).parent}:{os.defpath}",
     }
     return [
-        *["-std=gnu11", "-D_GNU_SOURCE", "-Wall", "-Wextra", "-Werror", f"-I{SOURCES}"],
+        *["-std=gnu2x", "-D_GNU_SOURCE", "-Wall", "-Wextra", "-Werror", f"-I{SOURCES}"],
         *[f"-isystem{folder}" for folder in includes],
         *[f"-D{name}={json.dumps(str(path), ensure_ascii=False)}" for name, path in paths.items()],
         f"-DFINGERPRINT=0x{digest('shim', 'nvrtc')[:16]}U",

@@ -92,7 +92,7 @@ template <class Element, int Rank> class view
     }
 
     // A writable view converts to a read-only one.
-    template <class Other, class = decltype(static_cast<Element (*)[1]>((Other(*)[1]) nullptr))>
+    template <class Other, class = decltype(static_cast<Element (*)[1]>((Other (*)[1]) nullptr))>
     CUDARRAY_ANYWHERE view(const view<Other, Rank> &other)
         : view(other.data_, other.shape_, other.strides_)
     {

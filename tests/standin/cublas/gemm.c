@@ -4,11 +4,10 @@
 #include <cublas_v2.h>
 #include <cuda.h>
 #include <dlfcn.h>
-#include <stdbool.h>
 #include <stdlib.h>
 
 /* The driver links to this library, so its functions are looked up by name. */
-#define DRIVER(name) ((__typeof__(name) *)dlsym(dlopen("libcuda.so.1", RTLD_NOW), #name))
+#define DRIVER(name) ((typeof(name) *)dlsym(dlopen("libcuda.so.1", RTLD_NOW), #name))
 
 typedef struct {
     char *data;
@@ -62,7 +61,7 @@ static bool fetch(Matrix *matrix, const void *address, cudaDataType type,
     bool plain = operation == CUBLAS_OP_N;
     if (operation == CUBLAS_OP_C || pitch < (plain ? rows : columns))
         return false;
-    *matrix = (Matrix){NULL, type, 0, plain ? 1 : pitch, plain ? pitch : 1};
+    *matrix = (Matrix){nullptr, type, 0, plain ? 1 : pitch, plain ? pitch : 1};
     matrix->bytes = ((rows - 1) * matrix->row_stride + (columns - 1) * matrix->column_stride + 1) *
                     size_of(type);
     matrix->data = malloc(matrix->bytes);
@@ -82,9 +81,9 @@ cublasStatus_t cublasGemmEx_64(cublasHandle_t handle, cublasOperation_t transa,
         computeType != (is_double ? CUBLAS_COMPUTE_64F : CUBLAS_COMPUTE_32F) ||
         load(beta, scale_type, 0) != 0)
         return CUBLAS_STATUS_NOT_SUPPORTED;
-    Matrix a = {0};
-    Matrix b = {0};
-    Matrix c = {0};
+    Matrix a = {};
+    Matrix b = {};
+    Matrix c = {};
     bool succeeded = fetch(&a, A, Atype, transa, m, k, lda) &&
                      fetch(&b, B, Btype, transb, k, n, ldb) &&
                      fetch(&c, C, Ctype, CUBLAS_OP_N, m, n, ldc);
@@ -126,9 +125,8 @@ cublasStatus_t cublasCreate(cublasHandle_t *handle)
     return CUBLAS_STATUS_SUCCESS;
 }
 
-cublasStatus_t cublasSetMathMode(cublasHandle_t handle, cublasMath_t mode)
+cublasStatus_t cublasSetMathMode(cublasHandle_t handle, cublasMath_t)
 {
-    (void)mode;
     return handle ? CUBLAS_STATUS_SUCCESS : CUBLAS_STATUS_NOT_INITIALIZED;
 }
 

@@ -52,7 +52,7 @@ Allocation *allocation_create(size_t size, bool pinned)
     char *mapping = mmap((void *)next_address, mapped, PROT_NONE,
                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (mapping == MAP_FAILED)
-        return NULL;
+        return nullptr;
     next_address += mapped;
     Allocation *allocation = allocate(sizeof *allocation);
     *allocation = (Allocation){
@@ -80,16 +80,16 @@ Allocation *allocation_find(const void *address)
 {
     Allocation key = {.pages = (char *)address, .page_bytes = 1};
     Allocation **node = (Allocation **)tfind(&key, &tree, compare_pages);
-    return node ? *node : NULL;
+    return node ? *node : nullptr;
 }
 
 Allocation *allocation_holding(const void *start, size_t bytes)
 {
     Allocation *allocation = allocation_find(start);
     if (!allocation || allocation->freed)
-        return NULL;
+        return nullptr;
     size_t offset = (const char *)start - allocation->data;
-    return offset <= allocation->size && bytes <= allocation->size - offset ? allocation : NULL;
+    return offset <= allocation->size && bytes <= allocation->size - offset ? allocation : nullptr;
 }
 
 void allocation_open(Allocation *allocation)

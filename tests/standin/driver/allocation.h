@@ -19,10 +19,10 @@ typedef struct Allocation {
 Allocation *allocation_create(size_t size, bool pinned);
 void allocation_destroy(Allocation *allocation);
 
-/* The allocation whose pages hold `address`, or NULL. */
+/* The allocation whose pages hold `address`, or nullptr. */
 Allocation *allocation_find(const void *address);
 
-/* The allocation, not yet freed, that holds all of these bytes, or NULL. */
+/* The allocation, not yet freed, that holds all of these bytes, or nullptr. */
 Allocation *allocation_holding(const void *start, size_t bytes);
 
 void allocation_open(Allocation *allocation);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cuda.h>
-#include <stdbool.h>
 
 #include "runtime/control.h"
 
@@ -12,7 +11,7 @@ void call_end(const CUresult *refusal);
 
 /* Opens a function that needs a context. The lock is held until it returns. */
 #define BEGIN(kind)                                                                                \
-    __attribute__((cleanup(call_end))) const CUresult refusal = call_begin(kind);                  \
+    [[gnu::cleanup(call_end)]] const CUresult refusal = call_begin(kind);                          \
     if (refusal)                                                                                   \
     return refusal
 

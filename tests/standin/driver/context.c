@@ -12,7 +12,7 @@ struct CUctx_st {
 };
 
 static struct CUctx_st primary;
-static _Thread_local CUcontext current;
+static thread_local CUcontext current;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static atomic_bool started;
 static bool forked;
@@ -39,9 +39,8 @@ CUresult call_begin(Call kind)
     return (CUresult)standin_control.fault;
 }
 
-void call_end(const CUresult *refusal)
+void call_end(const CUresult *)
 {
-    (void)refusal;
     pthread_mutex_unlock(&lock);
 }
 
@@ -63,7 +62,7 @@ void *allocate(size_t bytes)
 static void disable_in_child(void)
 {
     forked = true;
-    pthread_mutex_init(&lock, NULL);
+    pthread_mutex_init(&lock, nullptr);
 }
 
 CUresult cuInit(unsigned flags)
@@ -77,7 +76,7 @@ CUresult cuInit(unsigned flags)
     if (visible && visible[0] != '0')
         return CUDA_ERROR_NO_DEVICE;
     if (!atomic_exchange(&started, true))
-        pthread_atfork(NULL, NULL, disable_in_child);
+        pthread_atfork(nullptr, nullptr, disable_in_child);
     return forked ? CUDA_ERROR_NOT_INITIALIZED : CUDA_SUCCESS;
 }
 

@@ -9,7 +9,7 @@ typedef struct {
     char *data;
     size_t pitch;
     bool on_device;
-    Allocation *allocation; /* NULL for pageable memory */
+    Allocation *allocation; /* nullptr for pageable memory */
 } End;
 
 typedef struct {
@@ -89,33 +89,30 @@ static CUresult queue_copy(End to, End from, size_t width, size_t height)
     return CUDA_SUCCESS;
 }
 
-CUresult cuMemcpyHtoDAsync(CUdeviceptr to, const void *from, size_t bytes, CUstream stream)
+CUresult cuMemcpyHtoDAsync(CUdeviceptr to, const void *from, size_t bytes, CUstream)
 {
-    (void)stream;
     return queue_copy(on_device(to), on_host(from), bytes, 1);
 }
 
-CUresult cuMemcpyDtoHAsync(void *to, CUdeviceptr from, size_t bytes, CUstream stream)
+CUresult cuMemcpyDtoHAsync(void *to, CUdeviceptr from, size_t bytes, CUstream)
 {
-    (void)stream;
     return queue_copy(on_host(to), on_device(from), bytes, 1);
 }
 
-CUresult cuMemcpyDtoDAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream stream)
+CUresult cuMemcpyDtoDAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream)
 {
-    (void)stream;
     return queue_copy(on_device(to), on_device(from), bytes, 1);
 }
 
 CUresult cuMemcpyHtoD(CUdeviceptr to, const void *from, size_t bytes)
 {
-    CUresult result = cuMemcpyHtoDAsync(to, from, bytes, NULL);
+    CUresult result = cuMemcpyHtoDAsync(to, from, bytes, nullptr);
     return result ? result : cuCtxSynchronize();
 }
 
 CUresult cuMemcpyDtoH(void *to, CUdeviceptr from, size_t bytes)
 {
-    CUresult result = cuMemcpyDtoHAsync(to, from, bytes, NULL);
+    CUresult result = cuMemcpyDtoHAsync(to, from, bytes, nullptr);
     return result ? result : cuCtxSynchronize();
 }
 
@@ -128,9 +125,8 @@ static End rectangle(CUmemorytype type, const void *host, CUdeviceptr device, si
     return end;
 }
 
-CUresult cuMemcpy2DAsync(const CUDA_MEMCPY2D *copy, CUstream stream)
+CUresult cuMemcpy2DAsync(const CUDA_MEMCPY2D *copy, CUstream)
 {
-    (void)stream;
     End to = rectangle(copy->dstMemoryType, copy->dstHost, copy->dstDevice, copy->dstPitch,
                        copy->dstY * copy->dstPitch + copy->dstXInBytes);
     End from = rectangle(copy->srcMemoryType, copy->srcHost, copy->srcDevice, copy->srcPitch,
@@ -146,9 +142,8 @@ static CUresult run_fill(Work *work)
     return CUDA_SUCCESS;
 }
 
-CUresult cuMemsetD8Async(CUdeviceptr address, unsigned char value, size_t bytes, CUstream stream)
+CUresult cuMemsetD8Async(CUdeviceptr address, unsigned char value, size_t bytes, CUstream)
 {
-    (void)stream;
     BEGIN(CALL_OTHER);
     if (bytes == 0)
         return CUDA_SUCCESS;

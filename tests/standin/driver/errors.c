@@ -7,10 +7,7 @@ typedef struct {
     const char *meaning;
 } Error;
 
-#define ERROR(name, meaning)                                                                       \
-    {                                                                                              \
-        CUDA_ERROR_##name, "CUDA_ERROR_" #name, meaning                                            \
-    }
+#define ERROR(name, meaning) {CUDA_ERROR_##name, "CUDA_ERROR_" #name, meaning}
 
 static const Error errors[] = {
     {CUDA_SUCCESS, "CUDA_SUCCESS", "no error"},
@@ -43,7 +40,7 @@ static Error find_error(CUresult code)
         if (errors[i].code == code)
             return errors[i];
     }
-    return (Error){0};
+    return (Error){};
 }
 
 CUresult cuGetErrorName(CUresult code, const char **name)

@@ -18,12 +18,11 @@ static pthread_t runner;
 static void restore_handlers(void)
 {
     for (int i = 0; i < SIGNAL_COUNT; i++)
-        sigaction(SIGNALS[i], &displaced[i], NULL);
+        sigaction(SIGNALS[i], &displaced[i], nullptr);
 }
 
-static void on_fault(int signal, siginfo_t *info, void *context)
+static void on_fault(int signal, siginfo_t *info, void *)
 {
-    (void)context;
     if (!pthread_equal(pthread_self(), runner)) {
         restore_handlers(); /* host code has crashed, and now does so again */
         return;
@@ -57,7 +56,7 @@ CUresult run_guarded(const Launch *launch)
     sigset_t blocked;
     pthread_sigmask(SIG_UNBLOCK, &handled, &blocked);
     CUresult result = standin_run(launch);
-    pthread_sigmask(SIG_SETMASK, &blocked, NULL);
+    pthread_sigmask(SIG_SETMASK, &blocked, nullptr);
     restore_handlers();
     (void)fflush(stdout);
     return result;

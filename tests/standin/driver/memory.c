@@ -78,8 +78,9 @@ CUresult cuMemAlloc(CUdeviceptr *address, size_t bytes)
     BEGIN(CALL_ALLOCATION);
     if (bytes == 0)
         return misuse(CUDA_ERROR_INVALID_VALUE, "an allocation has no bytes");
-    Allocation *allocation =
-        bytes <= bytes_beside(standin_control.live_bytes) ? allocation_create(bytes, false) : NULL;
+    Allocation *allocation = bytes <= bytes_beside(standin_control.live_bytes)
+                                 ? allocation_create(bytes, false)
+                                 : nullptr;
     if (!allocation)
         return CUDA_ERROR_OUT_OF_MEMORY;
     standin_control.live_allocations++;
@@ -92,17 +93,14 @@ CUresult cuMemAlloc(CUdeviceptr *address, size_t bytes)
     return CUDA_SUCCESS;
 }
 
-CUresult cuMemAllocFromPoolAsync(CUdeviceptr *address, size_t bytes, CUmemoryPool pool,
-                                 CUstream stream)
+CUresult cuMemAllocFromPoolAsync(CUdeviceptr *address, size_t bytes, CUmemoryPool pool, CUstream)
 {
-    (void)stream;
     CUresult result = check_pool(pool);
     return result ? result : cuMemAlloc(address, bytes);
 }
 
-CUresult cuMemHostAlloc(void **address, size_t bytes, unsigned flags)
+CUresult cuMemHostAlloc(void **address, size_t bytes, [[maybe_unused]] unsigned flags)
 {
-    (void)flags;
     BEGIN(CALL_HOST_ALLOCATION);
     Allocation *allocation = allocation_create(bytes ? bytes : 1, true);
     if (!allocation)
@@ -134,16 +132,15 @@ static CUresult queue_release(const void *address, bool pinned)
     return CUDA_SUCCESS;
 }
 
-CUresult cuMemFreeAsync(CUdeviceptr address, CUstream stream)
+CUresult cuMemFreeAsync(CUdeviceptr address, CUstream)
 {
-    (void)stream;
     BEGIN(CALL_OTHER);
     return queue_release((void *)address, false);
 }
 
 CUresult cuMemFree(CUdeviceptr address)
 {
-    CUresult result = cuMemFreeAsync(address, NULL);
+    CUresult result = cuMemFreeAsync(address, nullptr);
     return result ? result : cuCtxSynchronize();
 }
 

@@ -91,7 +91,7 @@ static unsigned list_functions(CUfunction *functions, unsigned most, CUmodule mo
 CUresult cuModuleGetFunctionCount(unsigned *count, CUmodule module)
 {
     BEGIN(CALL_OTHER);
-    *count = list_functions(NULL, 0, module);
+    *count = list_functions(nullptr, 0, module);
     return CUDA_SUCCESS;
 }
 
@@ -220,9 +220,8 @@ static void queue_launch(Launch launch, void *const *arguments)
 
 CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
                         unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
-                        CUstream stream, void **arguments, void **extra)
+                        CUstream, void **arguments, void **extra)
 {
-    (void)stream;
     BEGIN(CALL_LAUNCH);
     if (!function)
         return misuse(CUDA_ERROR_INVALID_HANDLE, "the function is null");

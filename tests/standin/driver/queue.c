@@ -75,15 +75,13 @@ CUresult cuCtxSynchronize(void)
     return queue_finish();
 }
 
-CUresult cuStreamSynchronize(CUstream stream)
+CUresult cuStreamSynchronize(CUstream)
 {
-    (void)stream;
     return cuCtxSynchronize();
 }
 
-CUresult cuStreamCreate(CUstream *stream, unsigned flags)
+CUresult cuStreamCreate(CUstream *stream, [[maybe_unused]] unsigned flags)
 {
-    (void)flags;
     BEGIN(CALL_OTHER);
     *stream = allocate(1);
     return CUDA_SUCCESS;
@@ -101,16 +99,14 @@ static CUresult check_event(CUevent event)
     return event ? CUDA_SUCCESS : misuse(CUDA_ERROR_INVALID_HANDLE, "the event is null");
 }
 
-CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags)
+CUresult cuStreamWaitEvent(CUstream, CUevent event, [[maybe_unused]] unsigned flags)
 {
-    (void)stream, (void)flags;
     BEGIN(CALL_OTHER);
     return check_event(event);
 }
 
-CUresult cuEventCreate(CUevent *event, unsigned flags)
+CUresult cuEventCreate(CUevent *event, [[maybe_unused]] unsigned flags)
 {
-    (void)flags;
     BEGIN(CALL_OTHER);
     *event = allocate(sizeof **event);
     return CUDA_SUCCESS;
@@ -124,9 +120,8 @@ CUresult cuEventDestroy(CUevent event)
     return result;
 }
 
-CUresult cuEventRecord(CUevent event, CUstream stream)
+CUresult cuEventRecord(CUevent event, CUstream)
 {
-    (void)stream;
     BEGIN(CALL_OTHER);
     if (event)
         event->position = pushed;
@@ -154,9 +149,8 @@ CUresult cuEventQuery(CUevent event)
     return event ? query(event->position) : check_event(event);
 }
 
-CUresult cuStreamQuery(CUstream stream)
+CUresult cuStreamQuery(CUstream)
 {
-    (void)stream;
     BEGIN(CALL_OTHER);
     return query(pushed);
 }

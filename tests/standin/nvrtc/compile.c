@@ -130,11 +130,11 @@ static bool run_step(const char *step, const char *folder, Strings flags)
     arguments[2] = step;
     arguments[3] = folder;
     for (int i = 0; i <= flags.count; i++)
-        arguments[4 + i] = i < flags.count ? flags.items[i] : NULL;
-    char *environment[] = {"PATH=" TOOL_PATH, "LC_ALL=C", NULL};
+        arguments[4 + i] = i < flags.count ? flags.items[i] : nullptr;
+    char *environment[] = {"PATH=" TOOL_PATH, "LC_ALL=C", nullptr};
     pid_t child = 0;
     int status = -1;
-    if (posix_spawn(&child, arguments[0], NULL, NULL, (char **)arguments, environment) == 0)
+    if (posix_spawn(&child, arguments[0], nullptr, nullptr, (char **)arguments, environment) == 0)
         TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
     return status == 0;
 }
@@ -150,7 +150,7 @@ static void write_unit(const Program *program, const char *folder, const char *e
 /* The name expressions come first, in their order. */
 static char *entry_table(const Program *program, const char *scanned)
 {
-    Strings names = {0};
+    Strings names = {};
     for (int i = 0; i < program->expressions.count; i++)
         strings_add(&names, format("%s", program->expressions.items[i]));
     find_kernels(scanned, &names);
@@ -169,7 +169,7 @@ static char *entry_table(const Program *program, const char *scanned)
 static char *host_header(const char *name, const char *text)
 {
     LOCAL *path = format(SHIM "/replacements/%s", name);
-    char *replacement = read_file(path, NULL);
+    char *replacement = read_file(path, nullptr);
     return replacement ? replacement : rewrite_dynamic_shared(text);
 }
 
@@ -181,13 +181,13 @@ static bool build_in(const char *folder, const Program *program, Strings flags)
         LOCAL *text = host_header(name, program->header_texts.items[i]);
         write_file(headers, name, text);
     }
-    LOCAL *expanded = NULL;
+    LOCAL *expanded = nullptr;
     if (needs_preprocessing(program->source)) {
         write_unit(program, folder, "");
         if (!run_step("preprocess", folder, flags))
             return false;
         LOCAL *path = format("%s/expanded", folder);
-        expanded = read_file(path, NULL);
+        expanded = read_file(path, nullptr);
     }
     LOCAL *table = entry_table(program, expanded ? expanded : program->source);
     write_unit(program, folder, table);
@@ -205,7 +205,7 @@ static void build(Program *program, Strings flags, const char *cached)
         program->image = read_file(result, &program->image_size);
         (void)rename(result, cached);
     } else {
-        program->log = read_file(result, NULL);
+        program->log = read_file(result, nullptr);
     }
     remove_tree(folder);
 }
@@ -227,7 +227,7 @@ static bool lower_names(Program *program)
 
 nvrtcResult program_compile(Program *program)
 {
-    __attribute__((cleanup(strings_free))) Strings flags = {0};
+    [[gnu::cleanup(strings_free)]] Strings flags = {};
     bool reads_files = false;
     for (int i = 0; i < program->options.count; i++) {
         if (!translate_option(program->options.items[i], &flags)) {

@@ -36,7 +36,7 @@ const char *nvrtcGetErrorString(nvrtcResult result)
 
 static Strings copy_strings(const char *const *items, int count)
 {
-    Strings strings = {0};
+    Strings strings = {};
     for (int i = 0; i < count; i++)
         strings_add(&strings, format("%s", items[i]));
     return strings;
@@ -64,7 +64,7 @@ static void forget_compilation(Program *program)
     strings_free(&program->lowered_names);
     free(program->log);
     free(program->image);
-    program->log = program->image = NULL;
+    program->log = program->image = nullptr;
     program->image_size = 0;
 }
 
@@ -80,7 +80,7 @@ nvrtcResult nvrtcDestroyProgram(nvrtcProgram *destroyed)
     free(program->source);
     free(program->name);
     free(program);
-    *destroyed = NULL;
+    *destroyed = nullptr;
     return NVRTC_SUCCESS;
 }
 

@@ -21,7 +21,7 @@ void free_string(char **string)
 
 char *format(const char *pattern, ...)
 {
-    char *text = NULL;
+    char *text = nullptr;
     va_list arguments;
     va_start(arguments, pattern);
     require(vasprintf(&text, pattern, arguments) >= 0, "format");
@@ -37,9 +37,9 @@ bool starts_with(const char *text, const char *prefix)
 void strings_add(Strings *strings, char *string)
 {
     char **items = (char **)reallocarray((void *)strings->items, strings->count + 2, sizeof *items);
-    require(items != NULL, "list");
+    require(items != nullptr, "list");
     items[strings->count++] = string;
-    items[strings->count] = NULL;
+    items[strings->count] = nullptr;
     strings->items = items;
 }
 
@@ -48,14 +48,14 @@ void strings_free(Strings *strings)
     for (int i = 0; i < strings->count; i++)
         free(strings->items[i]);
     free((void *)strings->items);
-    *strings = (Strings){0};
+    *strings = (Strings){};
 }
 
 char *read_file(const char *path, size_t *size)
 {
     FILE *file = fopen(path, "rbe");
     if (!file)
-        return NULL;
+        return nullptr;
     struct stat status;
     require(fstat(fileno(file), &status) == 0, path);
     size_t bytes = status.st_size;
@@ -78,9 +78,9 @@ void write_file(const char *folder, const char *name, const char *text)
     require(file && fputs(text, file) >= 0 && fclose(file) == 0, path);
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)
+static int remove_entry(const char *path, const struct stat *, [[maybe_unused]] int kind,
+                        struct FTW *)
 {
-    (void)status, (void)kind, (void)walk;
     return remove(path);
 }
 

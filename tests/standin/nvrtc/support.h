@@ -1,27 +1,27 @@
 /* Strings and files. Strings are malloc'ed, and running out of memory or disk ends the process. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 
 typedef struct {
-    char **items; /* NULL, or ends with NULL */
+    char **items; /* nullptr, or ends with nullptr */
     int count;
 } Strings;
 
 void free_string(char **string);
 
 /* A string that is freed at the end of its scope. */
-#define LOCAL __attribute__((cleanup(free_string))) char
+#define LOCAL [[gnu::cleanup(free_string)]] char
 
-__attribute__((format(printf, 1, 2))) char *format(const char *pattern, ...);
+[[gnu::format(printf, 1, 2)]]
+char *format(const char *pattern, ...);
 bool starts_with(const char *text, const char *prefix);
 
 /* Takes over `string`. */
 void strings_add(Strings *strings, char *string);
 void strings_free(Strings *strings);
 
-/* NULL if there is no such file. The contents are followed by a zero. */
+/* nullptr if there is no such file. The contents are followed by a zero. */
 char *read_file(const char *path, size_t *size);
 
 /* Creates the folders on the way. */

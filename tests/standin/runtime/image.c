@@ -2,7 +2,6 @@
 
 #include <dlfcn.h>
 #include <elf.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -35,7 +34,7 @@ const char *standin_image_load(Image *image, const void *bytes)
 
     /* Images link to nothing, and find this library and libm in the global scope. */
     dlopen("libstandin.so", RTLD_NOW | RTLD_NOLOAD | RTLD_GLOBAL);
-    *image = (Image){.library = written ? dlopen(path, RTLD_NOW) : NULL};
+    *image = (Image){.library = written ? dlopen(path, RTLD_NOW) : nullptr};
     unlink(path);
     if (!image->library)
         return written ? dlerror() : "cannot write to " OBJECT_CACHE;
@@ -43,7 +42,7 @@ const char *standin_image_load(Image *image, const void *bytes)
     while (image->entries && image->entries[image->entry_count].function)
         image->entry_count++;
     image->shared_bytes = thread_local_bytes(header);
-    return NULL;
+    return nullptr;
 }
 
 void standin_image_unload(Image *image)
@@ -53,9 +52,9 @@ void standin_image_unload(Image *image)
 
 void *standin_image_shared(const Image *image)
 {
-    size_t module_and_offset[2] = {0};
+    size_t module_and_offset[2] = {};
     dlinfo(image->library, RTLD_DI_TLS_MODID, module_and_offset);
-    return image->shared_bytes ? thread_local_address(module_and_offset) : NULL;
+    return image->shared_bytes ? thread_local_address(module_and_offset) : nullptr;
 }
 
 const char *standin_entry_name(const StandinEntry *entry)

@@ -12,7 +12,7 @@ typedef struct {
     size_t shared_bytes; /* __shared__ variables are the object's thread-local storage */
 } Image;
 
-/* Returns NULL, or why the bytes cannot be loaded. */
+/* Returns nullptr, or why the bytes cannot be loaded. */
 const char *standin_image_load(Image *image, const void *bytes);
 void standin_image_unload(Image *image);
 

@@ -4,7 +4,6 @@
 #include "runtime/threads.h"
 
 #include <cuda.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -18,7 +17,7 @@ enum {
 };
 
 typedef struct {
-    void *stack_pointer; /* NULL until the thread first waits */
+    void *stack_pointer; /* nullptr until the thread first waits */
     StandinIndex index;
     StandinExchange kind;
     unsigned mask;
@@ -41,12 +40,12 @@ StandinIndex standin_block_index;
 StandinIndex standin_block_size;
 StandinIndex standin_grid_size;
 int standin_lane;
-_Alignas(1024) char standin_dynamic_shared[MOST_SHARED_BYTES + SHARED_GUARD_BYTES];
+alignas(1024) char standin_dynamic_shared[MOST_SHARED_BYTES + SHARED_GUARD_BYTES];
 
 static const Launch *launch;
 static Warp warps[MOST_THREADS / WARP];
 static Warp *warp;
-static _Alignas(16) char stacks[MOST_THREADS][STACK_BYTES];
+static alignas(16) char stacks[MOST_THREADS][STACK_BYTES];
 static void *scheduler_stack;
 static void *discarded_stack;
 static int votes;
@@ -56,7 +55,7 @@ static int failure;
 #ifndef __x86_64__
 #error "the stand-in switches fibers on x86-64 only"
 #endif
-__attribute__((visibility("hidden"))) void switch_stack(void **from, void *to);
+[[gnu::visibility("hidden")]] void switch_stack(void **from, void *to);
 __asm__(".pushsection .text\n"
         "switch_stack:\n"
         "push %rbp; push %rbx; push %r12; push %r13; push %r14; push %r15\n"
@@ -96,7 +95,7 @@ static void run_fiber(void)
 static void *new_fiber(void)
 {
     void **top = (void **)(stacks[(warp - warps) * WARP + standin_lane] + STACK_BYTES);
-    top[-1] = NULL;
+    top[-1] = nullptr;
     top[-2] = (void *)run_fiber;
     return top - 2 - SAVED_REGISTERS;
 }
@@ -120,7 +119,7 @@ void standin_abort(int error, const char *reason)
 {
     fail(error, reason);
     suspend();
-    __builtin_unreachable();
+    unreachable();
 }
 
 void standin_exit(void)
@@ -244,7 +243,7 @@ static void run_block(int thread_count, void *shared)
         warps[i].live = warps[i].ready = lanes < WARP ? (1U << lanes) - 1 : ~0U;
         warps[i].exchanging = warps[i].yielding = 0;
         for (int lane = 0; lane < WARP; lane++)
-            warps[i].threads[lane].stack_pointer = NULL;
+            warps[i].threads[lane].stack_pointer = nullptr;
     }
     if (shared)
         memset(shared, POISON, launch->image->shared_bytes);

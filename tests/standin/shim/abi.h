@@ -43,7 +43,7 @@ void standin_yield(void);
 void standin_exit(void);
 
 /* Ends the launch with a CUresult. */
-__attribute__((noreturn)) void standin_abort(int error, const char *reason);
+[[noreturn]] void standin_abort(int error, const char *reason);
 
 float standin_from_half(unsigned short bits);
 unsigned short standin_to_half(double value);

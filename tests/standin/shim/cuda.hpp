@@ -56,8 +56,7 @@ struct DynamicShared {
     }
 };
 
-template <int... I> struct Indexes {
-};
+template <int... I> struct Indexes {};
 
 template <class Function, class Indexes> struct Caller;
 template <class... P, int... I> struct Caller<void(P...), Indexes<I...>> {
