@@ -192,6 +192,7 @@ void tile_store(Tile *tile, const Index *index, char *buffer, int item_bytes, co
     list_runs(tile);
     for (int number = 0; number < tile->run_count; number++) {
         Run run = run_of(tile, index, number);
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullPointerArithm): a store has a buffer */
         store_run(tile, buffer + run.walk.first * item_bytes, run.walk.step * item_bytes,
                   values + run.place * step, run.stride * step, run.walk.length, item_bytes);
     }

@@ -77,7 +77,7 @@ int gpu_merge_sort(const MergeSort *sort)
     return 0;
 }
 
-static typeof(cudarray_radix_sort) *radix_sort;
+static typeof(&cudarray_radix_sort) radix_sort;
 
 /* The extension's run path names its own folder, where the library is. */
 static int load_radix_sort(void)

@@ -227,6 +227,7 @@ static Node *record_shifted(NodeKind kind, Node *const *operands, int count, con
     const Node *base = operands[0];
     Node *node = record(kind, OP_cast, base->dtype, base->device, &base->layout, operands, count);
     if (node && node->kind == kind)
+        /* NOLINTNEXTLINE(clang-analyzer-unix.cstring.UninitializedRead): no axes, no bytes */
         memcpy(node->shifts, shifts, base->layout.ndim * sizeof *shifts);
     return node;
 }

@@ -102,7 +102,7 @@ static int fill_module(PyObject *module)
     return 0;
 }
 
-PyMODINIT_FUNC PyInit__core(void)
+PyMODINIT_FUNC PyInit__core(void) /* NOLINT(misc-use-internal-linkage): Python looks it up */
 {
     static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "cudarray._core",
                                      .m_size = -1};

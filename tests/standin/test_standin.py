@@ -39,7 +39,8 @@ def both_orders(request, standin):
 
 def load(driver, source, name="kernel"):
     nvrtc = ctypes.CDLL("libnvrtc.so.13")
-    cubin, [lowered] = compile_source(nvrtc, source, HEADERS, ["-arch=sm_90"], [name])
+    options = ["-arch=sm_90", "-std=c++20"]
+    cubin, [lowered] = compile_source(nvrtc, source, HEADERS, options, [name])
     module = driver.create("cuModuleLoadData", cubin)
     return driver.create("cuModuleGetFunction", module, lowered.encode())
 
