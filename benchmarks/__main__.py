@@ -1,4 +1,4 @@
-"""Times benchmarks/programs.py on cudarray and on whichever peers are installed.
+"""Times benchmarks/programs.py on cudarray and on the GPU libraries that are installed, or NumPy.
 
 A sample runs from the first call until the results are computed, with the inputs already on the
 device. The table shows medians in microseconds, and each peer's results must agree with cudarray's.
@@ -10,6 +10,7 @@ import json
 import multiprocessing
 import statistics
 import time
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
@@ -17,7 +18,7 @@ from typing import Any
 import numpy as np
 
 from benchmarks.chart import Times, draw
-from benchmarks.peers import PEERS, Peer
+from benchmarks.peers import PEERS, Peer, has_gpu
 from benchmarks.programs import CASES, Program
 
 SECONDS_EACH = 0.05
@@ -55,12 +56,23 @@ def measure_all(name: str) -> dict[tuple[str, str], tuple[float, list[np.ndarray
     return {(size, each): measure(peer, programs[each], size) for size, each in inputs}
 
 
+def in_child(function: Callable[..., Any], *arguments: Any) -> Any:
+    """CUDA does not survive a fork, so this process never starts it."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as process:
+        return process.submit(function, *arguments).result()
+
+
+def default_libraries(installed: list[str]) -> list[str]:
+    on_gpu = [name for name in installed if name != "NumPy"]
+    return on_gpu if len(on_gpu) > 1 and in_child(has_gpu) else ["cudarray", "NumPy"]
+
+
 def time_libraries(names: list[str]) -> Times:
     times: Times = {}
     expected = {}
     for name in names:
-        with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as process:
-            rows = process.submit(measure_all, name).result()
+        print(f"timing {name}", flush=True)
+        rows = in_child(measure_all, name)
         for (size, program), (microseconds, excerpts) in rows.items():
             times.setdefault(name, {}).setdefault(size, {})[program] = round(microseconds, 1)
             firsts = expected.setdefault((size, program), excerpts)
@@ -86,11 +98,12 @@ def report(times: Times) -> None:
 def main() -> None:
     installed = [name for name, (package, _) in PEERS.items() if importlib.util.find_spec(package)]
     parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
-    parser.add_argument("--libraries", nargs="+", choices=installed, default=installed)
+    parser.add_argument("--libraries", nargs="+", choices=installed)
     parser.add_argument("--sizes", nargs="+", default=["1e4", "1e6", "3e7"])
     parser.add_argument("--only", default="", help="the programs whose names contain this")
     parser.add_argument("--out", type=Path, default=Path("build"), help="for the times and chart")
     options = parser.parse_args()
+    libraries = options.libraries or default_libraries(installed)
 
     with ThreadPoolExecutor() as threads:
         made = {
@@ -102,7 +115,7 @@ def main() -> None:
             if options.only in program.name
         }
     inputs.update({key: future.result() for key, future in made.items()})
-    times = time_libraries(options.libraries)
+    times = time_libraries(libraries)
     report(times)
     options.out.mkdir(parents=True, exist_ok=True)
     (options.out / "times.json").write_text(json.dumps(times, indent=1))

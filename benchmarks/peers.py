@@ -40,6 +40,10 @@ def open_cudarray() -> Peer:
     return Peer(ca, upload, ca.to_numpy, ca.positive, lambda _: ca.synchronize())
 
 
+def has_gpu() -> bool:
+    return open_cudarray().xp.empty(0).device == "cuda"
+
+
 def open_numpy() -> Peer:
     return Peer(np, np.array, np.asarray, np.array, lambda _: None)
 

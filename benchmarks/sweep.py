@@ -23,7 +23,7 @@ from typing import Any
 import numpy as np
 
 from benchmarks.calls import CALLS, DERIVED, DRAWN, OPERANDS
-from benchmarks.peers import PEERS
+from benchmarks.peers import PEERS, has_gpu
 
 SPECIAL = {"cudarray": "cudarray.special", "CuPy": "cupyx.scipy.special", "NumPy": "scipy.special"}
 DISPATCHERS = (np.ufunc, type(np.sum))  # what NumPy hands over to the array
@@ -225,10 +225,6 @@ def check_growth(calls: list[str], n: int, clock: Callable[[], float]) -> None:
             print(f"time {after / before:6.1f}x, memory {most / least:6.1f}x  {call}", flush=True)
 
 
-def default_peer() -> str:
-    return "CuPy" if bench("cudarray", 1000).peer.xp.empty(0).device == "cuda" else "NumPy"
-
-
 def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks.sweep", description=__doc__)
     add = parser.add_argument
@@ -253,7 +249,7 @@ def main() -> None:
         check_growth(calls, sizes[-1], clock)
         return
 
-    peer = options.peer or default_peer()
+    peer = options.peer or ("CuPy" if has_gpu() else "NumPy")
     rows = []
     options.out.parent.mkdir(parents=True, exist_ok=True)
     with options.out.open("w") as file, contextlib.suppress(KeyboardInterrupt):
