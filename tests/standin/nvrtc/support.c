@@ -69,7 +69,7 @@ char *read_file(const char *path, size_t *size)
 void write_file(const char *folder, const char *name, const char *text)
 {
     LOCAL *path = format("%s/%s", folder, name);
-    for (char *slash = path + strlen(folder); slash; slash = strchr(slash + 1, '/')) {
+    for (char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
         mkdir(path, S_IRWXU);
         *slash = '/';
