@@ -1,12 +1,17 @@
-"""What all tests share: dtypes, samples, layouts, and the comparison with NumPy."""
+"""What all tests share: dtypes, samples, layouts, the comparison with NumPy, and subprocesses."""
 
 import contextlib
+import subprocess
+import sys
 import warnings
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import cudarray as ca
+
+ROOT = Path(__file__).parents[1]
 
 SIGNED = [np.int8, np.int16, np.int32, np.int64]
 UNSIGNED = [np.uint8, np.uint16, np.uint32, np.uint64]
@@ -199,3 +204,12 @@ def sweep(body, device, *shapes, dtypes=DTYPES, special=False, **comparison):
             run(dtype)
         for layout in LAYOUTS:
             run(np.float64, layout=layout, raises=False)
+
+
+def run_module(environment, *arguments):
+    command = [sys.executable, "-m", *arguments]
+    child = subprocess.run(
+        command, cwd=ROOT, env=environment, capture_output=True, text=True, check=False
+    )
+    assert child.returncode == 0, child.stderr
+    return child.stdout

@@ -2,23 +2,17 @@
 
 import json
 import os
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 
 from benchmarks.programs import CASES
+from tests.helpers import run_module
 
 
 @pytest.mark.devices("cpu")
 def test_without_a_gpu_the_programs_are_timed_against_numpy(tmp_path):
-    printed = subprocess.check_output(
-        [sys.executable, "-m", "benchmarks", "--sizes", "1e4", "--out", tmp_path],
-        cwd=Path(__file__).parents[1],
-        env=os.environ | {"CUDARRAY_DEVICE": "cpu"},
-        text=True,
-    )
+    on_cpu = os.environ | {"CUDARRAY_DEVICE": "cpu"}
+    printed = run_module(on_cpu, "benchmarks", "--sizes", "1e4", "--out", tmp_path)
     assert "disagree" not in printed
     times = json.loads((tmp_path / "times.json").read_text())
     names = [program.name for program in CASES]

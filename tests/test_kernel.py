@@ -3,14 +3,22 @@
 import functools
 import pickle
 import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import cudarray as ca
-from tests.helpers import COMPLEXES, DTYPES, INTEGERS, LAYOUTS, assert_same, sample, stats_delta
+from tests.helpers import (
+    COMPLEXES,
+    DTYPES,
+    INTEGERS,
+    LAYOUTS,
+    assert_same,
+    run_module,
+    sample,
+    stats_delta,
+)
 from tests.standin import environment_without_standin
 
 pytestmark = pytest.mark.devices("cuda", "cuda-all")
@@ -441,11 +449,7 @@ def test_nvidias_headers():
 @pytest.mark.devices("cuda")
 def test_nvidias_compiler_agrees():
     """The stand-in's compiler is another. NVRTC must mangle, and name symbols, as C expects."""
-    command = [sys.executable, "-m", "tests.kernel_with_nvrtc"]
-    child = subprocess.run(
-        command, cwd=Path(__file__).parents[1], env=environment_without_standin(), check=False
-    )
-    assert child.returncode == 0
+    run_module(environment_without_standin(), "tests.kernel_with_nvrtc")
 
 
 @pytest.mark.devices("cpu")

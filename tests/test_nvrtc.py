@@ -1,15 +1,11 @@
 """Generated kernels compile with NVIDIA's NVRTC, which refuses things that the stand-in accepts."""
 
 import re
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 
+from tests.helpers import ROOT, run_module
 from tests.standin import environment_with_standin, environment_without_standin
-
-ROOT = Path(__file__).parents[1]
 
 pytestmark = pytest.mark.devices("cuda-all")
 
@@ -31,15 +27,6 @@ SKELETONS = {
     "argmax": r"Extreme<",
     "variance": r"Deviance<",
 }
-
-
-def run_module(environment, *arguments):
-    command = [sys.executable, "-m", *arguments]
-    child = subprocess.run(
-        command, cwd=ROOT, env=environment, capture_output=True, text=True, check=False
-    )
-    assert child.returncode == 0, child.stderr
-    return child.stdout
 
 
 @pytest.fixture(scope="module")
